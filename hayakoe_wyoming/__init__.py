@@ -1,0 +1,1 @@
+"""A fast local Japanese voice for Home Assistant."""

@@ -1,0 +1,1 @@
+"""Level, silence, pitch and PCM."""

@@ -1,0 +1,1 @@
+"""The runtimes that turn an utterance into sound."""

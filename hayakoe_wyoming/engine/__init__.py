@@ -1,0 +1,1 @@
+"""The Python API: text in, paced audio out."""
