@@ -1,0 +1,7 @@
+from dataclasses import dataclass
+@dataclass(frozen=True)
+class Entry:
+    surface: str
+    reading: str
+    accent: int | None = None
+    priority: int = 5

@@ -1,0 +1,178 @@
+"""Open JTalk: words, their readings and accent phrases, and labels for its own voice."""
+
+import logging
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import pyopenjtalk
+from pyopenjtalk.openjtalk import OpenJTalk
+from pyopenjtalk.types import NJDFeature
+from pyopenjtalk.utils import normalize_unknown_itaiji
+
+from hayakoe_wyoming.text.kana import JAPANESE, LONG, split_moras, usual_spelling
+from hayakoe_wyoming.text.readings import Fixed, Piece
+from hayakoe_wyoming.text.readings.english import transliterate
+
+_LOGGER = logging.getLogger(__name__)
+_LOCK = threading.RLock()
+
+# A fixed word goes through the tagger as this noun, so that its neighbours are read as they
+# would be beside any noun, and no dictionary has to be compiled.
+_STAND_IN = Fixed("鮃", "ヒラメ")
+_MAX_CHARACTERS = 300  # for one call; the library's buffers are of fixed size
+_STRETCH = re.compile(
+    rf".{{1,{_MAX_CHARACTERS}}}$|.{{0,{_MAX_CHARACTERS}}}[,.!?、。]"
+    rf"|.{{0,{_MAX_CHARACTERS}}}[ぁ-ん](?![ぁ-んー])|.{{1,{_MAX_CHARACTERS}}}"
+)
+_MARKS = str.maketrans("，、．。！？’−", ",,..!?'-")
+_NOT_A_MARK = re.compile("[^!?,.'-]")
+_NOT_JAPANESE = re.compile(f"[^{JAPANESE}]")
+_DEVOICED = "’"
+
+
+@dataclass(frozen=True)
+class Token:
+    """A word, or punctuation if it has no moras."""
+
+    surface: str
+    moras: tuple[str, ...]
+    accent: int | None  # of the accent phrase that starts here; None if the last one goes on
+    feature: NJDFeature
+
+
+@cache
+def _jtalk() -> OpenJTalk:
+    return OpenJTalk(dn_mecab=pyopenjtalk.OPEN_JTALK_DICT_DIR)
+
+
+def tokenise(pieces: Sequence[Piece]) -> list[Token]:
+    text, fixed = "", []
+    for piece in pieces:
+        if isinstance(piece, Fixed):
+            text += _STAND_IN.surface
+            fixed.append(piece)
+        else:
+            text += piece
+            fixed += [_STAND_IN] * piece.count(_STAND_IN.surface)
+    waiting = iter(fixed)
+    tokens: list[Token] = []
+    for stretch in _STRETCH.findall(text):
+        tokens += _tokenise_stretch(stretch, [next(waiting) for _ in range(stretch.count(_STAND_IN.surface))])
+    return tokens
+
+
+def cuts_a_word(text: str, start: int, end: int) -> bool:
+    """Whether an end of text[start:end] lies inside a word that Open JTalk knows."""
+    offset = max(0, start - 12)
+    nearby = _NOT_JAPANESE.sub("、", text[offset : end + 12])
+    with _LOCK:
+        morphs = _jtalk().run_mecab_detailed(nearby)[1]
+    return any(
+        morph["char_span"][0] < edge - offset < morph["char_span"][1]
+        for morph in morphs
+        for edge in (start, end)
+        if not morph["is_unknown"]
+    )
+
+
+def make_labels(tokens: Sequence[Token]) -> tuple[str, ...]:
+    features: list[NJDFeature] = [
+        {
+            **token.feature,
+            "pron": _label_pronunciation(token),
+            "mora_size": len(token.moras),
+            "acc": token.accent or 0,
+            "chain_flag": int(token.accent is None),
+        }
+        for token in tokens
+    ]
+    while features[0]["mora_size"] == 0:  # Open JTalk warns of a leading pause
+        del features[0]
+    with _LOCK:
+        return tuple(_jtalk().make_label(features))
+
+
+def _label_pronunciation(token: Token) -> str:
+    if not token.moras:
+        return "？" if "?" in token.surface else "、"
+    moras = [usual_spelling(mora) for mora in token.moras]
+    pronunciation = token.feature["pron"]
+    if pronunciation.replace(_DEVOICED, "") == "".join(moras):
+        return pronunciation
+    return "".join(moras)
+
+
+def _tokenise_stretch(text: str, fixed: Sequence[Fixed]) -> Iterator[Token]:
+    with _LOCK:
+        jtalk = _jtalk()
+        text = normalize_unknown_itaiji(text, inference_jtalk=jtalk)
+        rows = list(_tag(text, iter(fixed)))
+        features = jtalk.run_njd_from_mecab(rows, restore_unknown_katakana=True)
+        features = pyopenjtalk.apply_postprocessing(
+            text, features, use_sudachi_kanji_yomi=False, jtalk=jtalk
+        )
+    for feature in features:
+        accent = None if feature["chain_flag"] == 1 else max(0, feature["acc"])
+        if feature["orig"].startswith("#"):
+            yield _fixed_token(fixed[int(feature["orig"][1:])], accent, feature)
+        else:
+            yield from _plain_tokens(accent, feature)
+
+
+def _tag(text: str, fixed: Iterator[Fixed]) -> Iterator[str]:
+    """MeCab's rows for a text, with each stand-in given the sound of its word."""
+    words = enumerate(fixed)
+    for row in _jtalk().run_mecab(text):
+        surface = row.partition(",")[0]
+        if _STAND_IN.surface not in surface:
+            yield row
+            continue
+        for run in filter(None, re.split(f"({_STAND_IN.surface})", surface)):
+            yield from [_row(*next(words))] if run == _STAND_IN.surface else _jtalk().run_mecab(run)
+
+
+def _row(number: int, word: Fixed) -> str:
+    kana = word.kana[:_MAX_CHARACTERS].lstrip(LONG) or "ア"
+    accent = _usual_accent(kana) if word.accent is None else word.accent
+    chain = -1 if word.accent is None else 0
+    sound = f"{kana},{kana},{accent}/{len(split_moras(kana))},C1,{chain}"
+    return f"{_STAND_IN.surface},名詞,一般,*,*,*,*,#{number},{sound}"
+
+
+@lru_cache(maxsize=1024)
+def _usual_accent(kana: str) -> int:
+    """The accent of the word spelled so, or else the third mora from the end, as in loanwords."""
+    rows = _jtalk().run_mecab(kana)
+    if len(rows) == 1 and (known := re.search(r",(\d+)/\d+,", rows[0])):
+        return int(known[1])
+    moras = split_moras(kana)
+    accent = max(1, len(moras) - 2)
+    return accent - (accent > 1 and moras[accent - 1] in "ーンッ")
+
+
+def _fixed_token(word: Fixed, accent: int | None, feature: NJDFeature) -> Token:
+    moras = split_moras(word.kana)
+    # After a flat word, an ending such as です may still bring a fall of its own.
+    if word.accent or (word.accent == 0 and (accent or 0) <= len(moras)):
+        accent = word.accent
+    is_readable = 0 < len(word.surface) <= len(word.kana) and not _NOT_JAPANESE.search(word.surface)
+    return Token(word.surface if is_readable else word.kana, moras, accent, feature)
+
+
+def _plain_tokens(accent: int | None, feature: NJDFeature) -> Iterator[Token]:
+    written = feature["string"].translate(_MARKS)
+    if moras := split_moras(feature["pron"]):
+        surface = _NOT_JAPANESE.sub("", written.replace(".", "点").replace("０", "零"))
+        yield Token(surface or "".join(moras), moras, accent, feature)
+        return
+    for run in filter(None, re.split("([!?,.'-]+)", written)):
+        if not _NOT_A_MARK.match(run):
+            yield Token(run, (), 0, feature)
+        elif moras := split_moras(transliterate(run)):
+            yield Token("".join(moras), moras, 0, feature)
+        else:
+            _LOGGER.warning("A character has no known reading; add its word to the dictionary")
+            _LOGGER.debug("No reading for %r", run)

@@ -1,0 +1,2 @@
+def transliterate(text: str) -> str:
+    return ""
