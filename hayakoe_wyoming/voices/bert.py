@@ -1,0 +1,131 @@
+"""The BERT that all voices share: where its files are, and how they are fetched."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from hayakoe_wyoming.errors import DownloadError
+from hayakoe_wyoming.voices.address import Address, open_source, parse_address
+from hayakoe_wyoming.voices.catalogue import DEFAULT_SOURCE
+from hayakoe_wyoming.voices.checkpoint import unreadable
+from hayakoe_wyoming.voices.source import Listing, Source
+from hayakoe_wyoming.voices.store import Progress, Store, copy_files
+from hayakoe_wyoming.voices.voice import fingerprint
+
+Runtime = Literal["onnx", "torch"]
+
+_DEFAULT = parse_address(DEFAULT_SOURCE)
+_ORIGINAL = parse_address("hf://ku-nlp/deberta-v2-large-japanese-char-wwm")
+
+
+@dataclass(frozen=True)
+class BertFiles:
+    model: Path  # bert_q8.onnx, or the folder for transformers
+    vocabulary: Path
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class _Part:
+    name: str  # its folder in the store
+    folder: str  # its folder in HayaKoe's layout
+    required: tuple[str, ...]
+    fallbacks: tuple[Address, ...]
+
+    def files(self, listing: Listing, *, at_root: bool = False) -> list[str]:
+        """Its files in a listing; none unless all are there."""
+        for path in map(PurePosixPath, sorted(listing.files)):
+            if path.match(f"{self.folder}/*") or (at_root and len(path.parts) == 1):
+                files = [str(path.with_name(name)) for name in self.required]
+                if all(file in listing.files for file in files):
+                    return files
+        return []
+
+
+_VOCABULARY = _Part("tokenizer", "bert/tokenizer", ("vocab.txt",), (_ORIGINAL, _DEFAULT))
+_MODELS = {
+    "onnx": _Part("onnx", "onnx/bert/q8", ("bert_q8.onnx",), (_DEFAULT,)),
+    "torch": _Part(
+        "torch", "pytorch/bert/fp32", ("config.json", "model.safetensors"), (_DEFAULT, _ORIGINAL)
+    ),
+}
+
+
+class Berts:
+    def __init__(self, folder: Path, source: Address) -> None:
+        self._store, self._source = Store(folder), source
+
+    def find(self, runtime: Runtime) -> BertFiles | None:
+        model, vocabulary = self._find(_MODELS[runtime]), self._find(_VOCABULARY)
+        return _bert_files(runtime, model, vocabulary) if model and vocabulary else None
+
+    def fetch(self, runtime: Runtime, progress: Progress | None) -> BertFiles:
+        model, vocabulary = (
+            self._find(part) or self._download(part, progress)
+            for part in (_MODELS[runtime], _VOCABULARY)
+        )
+        return _bert_files(runtime, model, vocabulary)
+
+    def adopt(
+        self, runtime: Runtime, source: Source, listing: Listing, progress: Progress | None
+    ) -> None:
+        """Takes from a source what it has and we lack."""
+        for part in (_MODELS[runtime], _VOCABULARY):
+            if (files := part.files(listing)) and not self._find(part):
+                self._copy(part, source, listing, files, progress)
+
+    def _find(self, part: _Part) -> list[Path]:
+        folders = [self._store.folder / part.name]
+        if isinstance(self._source, Path):
+            folders.insert(0, self._source / part.folder)
+        for folder in folders:
+            paths = [folder / name for name in part.required]
+            if all(path.is_file() for path in paths):
+                return paths
+        return []
+
+    def _download(self, part: _Part, progress: Progress | None) -> list[Path]:
+        # A source of the user's that is only out of reach must not be passed over.
+        if self._source != _DEFAULT and (paths := self._try(part, self._source, progress)):
+            return paths
+        failure = None
+        for address in part.fallbacks:
+            try:
+                if paths := self._try(part, address, progress):
+                    return paths
+            except DownloadError as error:
+                failure = failure or error
+        raise failure or DownloadError(
+            f"{DEFAULT_SOURCE} has no {part.folder}/{part.required[-1]}. Name a source that has it."
+        )
+
+    def _try(self, part: _Part, address: Address, progress: Progress | None) -> list[Path]:
+        source = open_source(address)
+        listing = source.listing()
+        files = part.files(listing, at_root=address == _ORIGINAL)
+        return self._copy(part, source, listing, files, progress) if files else []
+
+    def _copy(
+        self,
+        part: _Part,
+        source: Source,
+        listing: Listing,
+        files: Sequence[str],
+        progress: Progress | None,
+    ) -> list[Path]:
+        with self._store.locked():
+            if not self._find(part):  # another process may have fetched it meanwhile
+                content = [listing.files[path] for path in files]
+                with self._store.staged(part.name, content) as stage:
+                    targets = {path: stage / PurePosixPath(path).name for path in files}
+                    copy_files(source, listing, targets, progress)
+        return self._find(part)
+
+
+def _bert_files(runtime: Runtime, model: list[Path], vocabulary: list[Path]) -> BertFiles:
+    location = model[0] if runtime == "onnx" else model[0].parent
+    try:
+        return BertFiles(location, vocabulary[0], fingerprint(*model, *vocabulary))
+    except OSError as error:
+        raise unreadable(location, error) from error
