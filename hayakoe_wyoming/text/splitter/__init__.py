@@ -1,0 +1,1 @@
+"""From words and cues to sentences, and from sentences to segments."""
