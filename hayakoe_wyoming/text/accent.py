@@ -5,6 +5,7 @@ An apostrophe follows the mora after which the pitch falls, and a slash ends an 
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from hayakoe_wyoming.errors import TextError
 from hayakoe_wyoming.text.kana import split_moras, to_katakana
@@ -23,11 +24,15 @@ def accent_phrases(utterance: Utterance) -> list[AccentPhrase]:
 
 
 def write_notation(utterance: Utterance) -> str:
+    return write_phrases(utterance.phrases)
+
+
+def write_phrases(phrases: Iterable[AccentPhrase]) -> str:
     # The accent mark is held as ^ until the quotes, which are apostrophes too, are brackets.
     text = "".join(
         "".join(mora + "^" * (place == phrase.accent) for place, mora in enumerate(phrase.moras, 1))
         + (phrase.punctuation or "/")
-        for phrase in utterance.phrases
+        for phrase in phrases
     )
     text = _QUOTED.sub(lambda quoted: f"「{quoted[1]}{'」' * len(quoted[2])}", text)
     return text.removesuffix("/").translate(_WRITTEN).replace("^", "'")

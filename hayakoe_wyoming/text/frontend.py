@@ -7,9 +7,12 @@ from hayakoe_wyoming.text.accent import parse_notation
 from hayakoe_wyoming.text.dictionary import UserDictionary
 from hayakoe_wyoming.text.openjtalk import tokenise
 from hayakoe_wyoming.text.phones import utterances
-from hayakoe_wyoming.text.readings import Fixed, Piece, read
+from hayakoe_wyoming.text.readings.characters import normalise
+from hayakoe_wyoming.text.readings.pipeline import read
+from hayakoe_wyoming.text.readings.rule import Fixed, Piece
+from hayakoe_wyoming.text.readings.say_as import interpret
 from hayakoe_wyoming.text.segment import Interpreted, Part, Pronounced
-from hayakoe_wyoming.text.utterance import Utterance
+from hayakoe_wyoming.text.utterance import AccentPhrase, Utterance
 
 
 class FrontEnd:
@@ -20,11 +23,28 @@ class FrontEnd:
 
     def analyse(self, parts: Sequence[Part], max_phones: int = 400) -> list[Utterance]:
         """One utterance; none if nothing can be spoken; several if it is over `max_phones`."""
-        pieces = []
-        for part in parts:
-            if isinstance(part, Pronounced):
-                for phrase in parse_notation(part.notation):
-                    pieces += [Fixed("", "".join(phrase.moras), phrase.accent), phrase.punctuation]
-            else:
-                pieces += read(part if isinstance(part, str) else part.text)
-        return utterances(tokenise(pieces), max_phones)
+        return utterances(tokenise(read(self._runs(parts))), max_phones)
+
+    def _runs(self, parts: Sequence[Part]) -> Iterator[str | list[Piece]]:
+        for _, group in groupby(parts, type):
+            plain = ""
+            for part in group:
+                if isinstance(part, Pronounced):
+                    yield _pieces(normalise(part.surface), parse_notation(part.notation))
+                elif isinstance(part, Interpreted):
+                    yield interpret(part)
+                else:
+                    plain += part
+            for run in self.dictionary.split(normalise(plain)):
+                yield run if isinstance(run, str) else _pieces(run.key, run.phrases, run.has_accent)
+
+
+def _pieces(surface: str, phrases: Sequence[AccentPhrase], has_accent: bool = True) -> list[Piece]:
+    surface = surface if len(phrases) == 1 else ""
+    pieces: list[Piece] = []
+    for phrase in phrases:
+        if phrase.moras:
+            accent = phrase.accent if has_accent else None
+            pieces.append(Fixed(surface, "".join(phrase.moras), accent))
+        pieces.append(phrase.punctuation)
+    return pieces

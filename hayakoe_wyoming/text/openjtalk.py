@@ -2,10 +2,8 @@
 
 import logging
 import re
-import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
 
 import pyopenjtalk
 from pyopenjtalk.openjtalk import OpenJTalk
@@ -13,15 +11,17 @@ from pyopenjtalk.types import NJDFeature
 from pyopenjtalk.utils import normalize_unknown_itaiji
 
 from hayakoe_wyoming.text.kana import JAPANESE, LONG, split_moras, usual_spelling
-from hayakoe_wyoming.text.readings import Fixed, Piece
 from hayakoe_wyoming.text.readings.english import transliterate
+from hayakoe_wyoming.text.readings.rule import Fixed, Piece
+from hayakoe_wyoming.text.readings.words import reading_in_context
+from hayakoe_wyoming.text.tagger import likely_accent, open_jtalk
 
 _LOGGER = logging.getLogger(__name__)
-_LOCK = threading.RLock()
 
 # A fixed word goes through the tagger as this noun, so that its neighbours are read as they
 # would be beside any noun, and no dictionary has to be compiled.
 _STAND_IN = Fixed("鮃", "ヒラメ")
+_NOUN = ("名詞", "一般", "*", "*", "*", "*")
 _MAX_CHARACTERS = 300  # for one call; the library's buffers are of fixed size
 _STRETCH = re.compile(
     rf".{{1,{_MAX_CHARACTERS}}}$|.{{0,{_MAX_CHARACTERS}}}[,.!?、。]"
@@ -43,12 +43,7 @@ class Token:
     feature: NJDFeature
 
 
-@cache
-def _jtalk() -> OpenJTalk:
-    return OpenJTalk(dn_mecab=pyopenjtalk.OPEN_JTALK_DICT_DIR)
-
-
-def tokenise(pieces: Sequence[Piece]) -> list[Token]:
+def tokenise(pieces: Iterable[Piece]) -> list[Token]:
     text, fixed = "", []
     for piece in pieces:
         if isinstance(piece, Fixed):
@@ -60,22 +55,10 @@ def tokenise(pieces: Sequence[Piece]) -> list[Token]:
     waiting = iter(fixed)
     tokens: list[Token] = []
     for stretch in _STRETCH.findall(text):
-        tokens += _tokenise_stretch(stretch, [next(waiting) for _ in range(stretch.count(_STAND_IN.surface))])
+        tokens += _tokenise_stretch(
+            stretch, [next(waiting) for _ in range(stretch.count(_STAND_IN.surface))]
+        )
     return tokens
-
-
-def cuts_a_word(text: str, start: int, end: int) -> bool:
-    """Whether an end of text[start:end] lies inside a word that Open JTalk knows."""
-    offset = max(0, start - 12)
-    nearby = _NOT_JAPANESE.sub("、", text[offset : end + 12])
-    with _LOCK:
-        morphs = _jtalk().run_mecab_detailed(nearby)[1]
-    return any(
-        morph["char_span"][0] < edge - offset < morph["char_span"][1]
-        for morph in morphs
-        for edge in (start, end)
-        if not morph["is_unknown"]
-    )
 
 
 def make_labels(tokens: Sequence[Token]) -> tuple[str, ...]:
@@ -91,8 +74,8 @@ def make_labels(tokens: Sequence[Token]) -> tuple[str, ...]:
     ]
     while features[0]["mora_size"] == 0:  # Open JTalk warns of a leading pause
         del features[0]
-    with _LOCK:
-        return tuple(_jtalk().make_label(features))
+    with open_jtalk() as jtalk:
+        return tuple(jtalk.make_label(features))
 
 
 def _label_pronunciation(token: Token) -> str:
@@ -106,10 +89,9 @@ def _label_pronunciation(token: Token) -> str:
 
 
 def _tokenise_stretch(text: str, fixed: Sequence[Fixed]) -> Iterator[Token]:
-    with _LOCK:
-        jtalk = _jtalk()
+    with open_jtalk() as jtalk:
         text = normalize_unknown_itaiji(text, inference_jtalk=jtalk)
-        rows = list(_tag(text, iter(fixed)))
+        rows = _corrected(list(_tag(jtalk, text)), fixed)
         features = jtalk.run_njd_from_mecab(rows, restore_unknown_katakana=True)
         features = pyopenjtalk.apply_postprocessing(
             text, features, use_sudachi_kanji_yomi=False, jtalk=jtalk
@@ -122,35 +104,36 @@ def _tokenise_stretch(text: str, fixed: Sequence[Fixed]) -> Iterator[Token]:
             yield from _plain_tokens(accent, feature)
 
 
-def _tag(text: str, fixed: Iterator[Fixed]) -> Iterator[str]:
-    """MeCab's rows for a text, with each stand-in given the sound of its word."""
-    words = enumerate(fixed)
-    for row in _jtalk().run_mecab(text):
+def _tag(jtalk: OpenJTalk, text: str) -> Iterator[str]:
+    """MeCab's rows for a text, in which each stand-in is a word of its own."""
+    for row in jtalk.run_mecab(text):
         surface = row.partition(",")[0]
-        if _STAND_IN.surface not in surface:
+        if _STAND_IN.surface in surface and surface != _STAND_IN.surface:
+            for run in filter(None, re.split(f"({_STAND_IN.surface})", surface)):
+                yield from jtalk.run_mecab(run)
+        else:
             yield row
-            continue
-        for run in filter(None, re.split(f"({_STAND_IN.surface})", surface)):
-            yield from [_row(*next(words))] if run == _STAND_IN.surface else _jtalk().run_mecab(run)
 
 
-def _row(number: int, word: Fixed) -> str:
-    kana = word.kana[:_MAX_CHARACTERS].lstrip(LONG) or "ア"
-    accent = _usual_accent(kana) if word.accent is None else word.accent
-    chain = -1 if word.accent is None else 0
-    sound = f"{kana},{kana},{accent}/{len(split_moras(kana))},C1,{chain}"
-    return f"{_STAND_IN.surface},名詞,一般,*,*,*,*,#{number},{sound}"
+def _corrected(rows: Sequence[str], fixed: Sequence[Fixed]) -> list[str]:
+    """The rows with the sounds of fixed words and of heteronyms, before accents are worked out."""
+    fields = [row.split(",") for row in rows]
+    surfaces = [row[0] for row in fields]
+    places = [index for index, surface in enumerate(surfaces) if surface == _STAND_IN.surface]
+    for number, (index, word) in enumerate(zip(places, fixed, strict=True)):
+        kana = word.kana[:_MAX_CHARACTERS].lstrip(LONG) or "ア"
+        accent = likely_accent(kana) if word.accent is None else word.accent
+        joins = "-1" if word.accent is None else "0"
+        fields[index][1:] = [*_NOUN, f"#{number}", *_sound(kana, accent), "C1", joins]
+        surfaces[index] = word.surface
+    for index, row in enumerate(fields):
+        if row[0] == surfaces[index] and (reading := reading_in_context(surfaces, index)):
+            row[8:11] = _sound(*reading)
+    return [",".join(row) for row in fields]
 
 
-@lru_cache(maxsize=1024)
-def _usual_accent(kana: str) -> int:
-    """The accent of the word spelled so, or else the third mora from the end, as in loanwords."""
-    rows = _jtalk().run_mecab(kana)
-    if len(rows) == 1 and (known := re.search(r",(\d+)/\d+,", rows[0])):
-        return int(known[1])
-    moras = split_moras(kana)
-    accent = max(1, len(moras) - 2)
-    return accent - (accent > 1 and moras[accent - 1] in "ーンッ")
+def _sound(kana: str, accent: int) -> list[str]:
+    return [kana, kana, f"{accent}/{len(split_moras(kana))}"]
 
 
 def _fixed_token(word: Fixed, accent: int | None, feature: NJDFeature) -> Token:
