@@ -2,7 +2,6 @@
 
 import unicodedata
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 from typing import NamedTuple
 
 from hayakoe_wyoming.errors import TextError
@@ -85,8 +84,11 @@ class Assembler:
 
 def _joined(characters: list[Part]) -> tuple[Part, ...]:
     parts: list[Part] = []
-    for is_text, run in groupby(characters, key=lambda part: isinstance(part, str)):
-        parts += ["".join(map(str, run))] if is_text else run
+    for part in characters:
+        if parts and isinstance(parts[-1], str) and isinstance(part, str):
+            parts[-1] += part
+        else:
+            parts.append(part)
     if isinstance(parts[0], str):
         parts[0] = parts[0].lstrip()
     if isinstance(parts[-1], str):

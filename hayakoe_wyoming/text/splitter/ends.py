@@ -9,8 +9,9 @@ MARKS = "。.!?"
 
 _LONGEST_TAIL = 16
 _ABBREVIATION = re.compile(
-    r"(?<![A-Za-z0-9°/'’])(?:(?<![0-9] )[A-Z]|(?:[A-Za-z]\.)+[A-Za-z]|Ph\.D|Mrs?|Ms|Dr|Prof|St|Mt|Jr"
-    r"|Sr|Inc|Ltd|Co|Corp|Ave|vs|cf|approx|Jan|Feb|Apr|Aug|Sept?|Oct|Nov|Dec|[Vv]er|[Vv]ol|Fig)\Z"
+    r"(?<![A-Za-z0-9°/'’])(?:(?<![0-9] )[A-Z]|(?:[A-Za-z]\.)+[A-Za-z]|Ph\.D"
+    r"|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|Corp|Ave|vs|cf|approx"
+    r"|Jan|Feb|Apr|Aug|Sept?|Oct|Nov|Dec|[Vv]er|[Vv]ol|Fig)\Z"
 )
 _LIST_NUMBER = re.compile(r"(?:^|[:、] ?|[^\x00-\x7f] )[0-9]{1,2}\Z")
 _NUMBERING = re.compile(r"(?:[0-9]|\b(?:[Nn]o|pp?))\Z", re.ASCII)
