@@ -39,7 +39,7 @@ MARKDOWN = {
 HTML = {
     "晴れです<br>洗濯<BR />できます。": "晴れです|洗濯|できます。",
     '<a href="/?a>b" target=_blank>設定</a>と<img src="a.png" alt="猫">': "設定と猫",
-    "<ul><li>一</li><li><input type=checkbox checked>二</li></ul>": "一|二",
+    "<ul><li>一</li><li><input type=checkbox checked data-a>二</li></ul>": "一|二",
     "<table><tr><th>寝室</th> <td>20度</td></tr><tr><td>居間</td></tr></table>": "寝室、20度|居間",
     "前<!-- 。\n<p> -->後": "前後",
     "<!-- 閉じない": "-- 閉じない",
@@ -58,7 +58,7 @@ def test_markup_is_read_as_a_person_would(text, spoken):
 @pytest.mark.parametrize(
     "text",
     [
-        "3*4*5と3 * 4と2**8と2**4",
+        "3*4*5と3 * 4と2**8と2**4と2 ** 3",
         "縦*横です。",
         "100円*3個*2",
         "「*」と「*」を押す",

@@ -23,6 +23,7 @@ from tests.text.segmenting import segments, sentences, words
         ["https://example.com/a?B=1!C を見て。", "example.com/?q=1 も。"],
         ["これは https://example.com!", "次です"],
         ["a != b です。"],
+        ["OK!", "iPhoneです。", "”はい”と言った。"],
         ['24"の画面です。', '32"もあります。'],
         ["「こんにちは。", "晴れです。", "明日は雨です。"],
         ["残念:( また明日。", "「はい。」と言った。"],

@@ -175,7 +175,8 @@ def _opens_emphasis(cursor: Cursor, at: int, end: int) -> bool:
     if mark == "_" and (is_latin(before) or before in "/=.-"):
         return False  # snake_case, or part of an address
     if end - at > 1:
-        is_power = is_latin(before) and after.isdigit()
+        spaced = before == after == " "
+        is_power = is_latin(cursor.char(at - 1 - spaced)) and cursor.char(end + spaced).isdigit()
         return not is_power or _has_partner(cursor, at, end)
     if mark == "~" or is_latin(before) or after.isspace():
         return False

@@ -17,7 +17,10 @@ _QUOTED = "|".join(rf"[{q}](?:[^{q}<]|[{q}](?!\s|/?>))*+[{q}]?" for q in (_DOUBL
 _KEY = r"[A-Za-z][-A-Za-z0-9_:]*+"
 _ATTRIBUTE = re.compile(rf"({_KEY}) *= *({_QUOTED}|(?:[^\s<>/。]|/(?!>))*+)")
 # Any other bare word shows that this is a comparison, as in `a<b and c>d`.
-_FLAG = "autoplay|checked|controls|disabled|hidden|loop|muted|open|required|reversed|selected"
+_FLAG = (
+    "allowfullscreen|async|autoplay|checked|controls|data-[-a-z]+|defer|disabled|download|hidden"
+    "|loop|multiple|muted|open|playsinline|readonly|required|reversed|selected"
+)
 _ATTRIBUTES = re.compile(rf"(?:\s++(?:{_ATTRIBUTE.pattern}|(?:{_FLAG})\b))*+\s*+({_KEY} *)?")
 _NAME = re.compile(_KEY)
 _ENTITY = re.compile(r"#?[A-Za-z0-9]*")

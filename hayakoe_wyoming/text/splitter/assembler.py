@@ -12,8 +12,8 @@ from hayakoe_wyoming.text.splitter.quotes import CLOSERS
 
 LONGEST_SILENCE_S = 300
 
-_STRAY = "。!? " + CLOSERS  # no sentence begins with these
-_TRAILING = _STRAY + ".、,:;…"  # these stay with the words before them
+_STRAY = "。!? " + CLOSERS.replace("”", "")  # these begin no sentence; an IME opens with ” too
+_TRAILING = _STRAY + "”.、,:;…"  # these stay with the words before them
 
 
 class Cell(NamedTuple):

@@ -69,7 +69,8 @@ def _follows_exclamation(cursor: Cursor, at: int, end: int) -> bool:
     if following == "と":  # but not とても or ところで
         verb = cursor.char(end + 1)
         return verb in "いのか、" or "一" <= verb <= "鿿"
-    return following in "っ=、" or (cursor.char(at - 1).isascii() and _is_lower_case(following))
+    in_query = cursor.char(at) == "?" and cursor.char(at - 1).isascii()
+    return following in "っ=、" or (in_query and _is_lower_case(following))
 
 
 def _is_lower_case(char: str) -> bool:
