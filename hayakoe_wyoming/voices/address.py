@@ -1,12 +1,18 @@
 """What users type to name a source."""
 
+import os
 import re
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from hayakoe_wyoming.errors import SettingsError
+from hayakoe_wyoming.errors import DownloadError, SettingsError
 from hayakoe_wyoming.voices.source import FolderSource, Source
+
+LISTING_SECONDS = 10
 
 _REPO = r"(?P<repo>\w[\w.-]*/\w[\w.-]*?)(?:\.git)?"
 _REVISION = r"(?P<revision>refs/(?:pr|convert)/[^/]+|[^/]+)"
@@ -49,7 +55,7 @@ def parse_address(text: str) -> Address:
     if host := _HUB_HOST.match(text):
         match = _HUB_PAGE.fullmatch(re.split("[?#]", text[host.end() :])[0].strip("/"))
     elif text and not separator:
-        return Path(text).expanduser().absolute()
+        return Path(os.path.abspath(os.path.expanduser(text)))  # noqa: PTH100, PTH111  (keeps links)
     elif scheme == "file":
         return Path(unquote(urlsplit(text).path))
     elif scheme == "s3" and rest:
@@ -74,11 +80,30 @@ def open_source(address: Address) -> Source:
     if isinstance(address, HubAddress):
         from hayakoe_wyoming.voices.hub import HubSource
 
-        return HubSource(address.repo, address.revision, address.path)
+        return _in_time(address, lambda: HubSource(address.repo, address.revision, address.path))
     try:
         from hayakoe_wyoming.voices.s3 import S3Source
     except ImportError as error:
         raise SettingsError(
             f"{address} needs boto3. Run: pip install 'hayakoe-wyoming[s3]'"
         ) from error
-    return S3Source(address.bucket, address.path)
+    return _in_time(address, lambda: S3Source(address.bucket, address.path))
+
+
+def _in_time(address: Address, connect: Callable[[], Source]) -> Source:
+    """Socket timeouts cover no name look-up, and start anew for each of a host's addresses."""
+    result: Future[Source] = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(connect())
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=run, name="list-source", daemon=True).start()
+    try:
+        return result.result(LISTING_SECONDS)
+    except TimeoutError:
+        raise DownloadError(
+            f"{address} gave no answer in {LISTING_SECONDS} s. Check the connection and try again."
+        ) from None

@@ -1,6 +1,6 @@
 """The BERT that all voices share: where its files are, and how they are fetched."""
 
-from collections.abc import Sequence
+import os
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -9,8 +9,8 @@ from hayakoe_wyoming.errors import DownloadError
 from hayakoe_wyoming.voices.address import Address, open_source, parse_address
 from hayakoe_wyoming.voices.catalogue import DEFAULT_SOURCE
 from hayakoe_wyoming.voices.checkpoint import unreadable
-from hayakoe_wyoming.voices.source import Listing, Source
-from hayakoe_wyoming.voices.store import Progress, Store, copy_files
+from hayakoe_wyoming.voices.source import Source
+from hayakoe_wyoming.voices.store import Progress, Store, copy_file
 from hayakoe_wyoming.voices.voice import fingerprint
 
 Runtime = Literal["onnx", "torch"]
@@ -33,12 +33,12 @@ class _Part:
     required: tuple[str, ...]
     fallbacks: tuple[Address, ...]
 
-    def files(self, listing: Listing, *, at_root: bool = False) -> list[str]:
-        """Its files in a listing; none unless all are there."""
-        for path in map(PurePosixPath, sorted(listing.files)):
-            if path.match(f"{self.folder}/*") or (at_root and len(path.parts) == 1):
+    def files(self, source: Source) -> list[str]:
+        """Its files in a source; none unless all are there."""
+        for path in map(PurePosixPath, sorted(source.paths)):
+            if path.match(f"{self.folder}/*") or source.root == str(_ORIGINAL):
                 files = [str(path.with_name(name)) for name in self.required]
-                if all(file in listing.files for file in files):
+                if all(file in source.paths for file in files):
                     return files
         return []
 
@@ -67,13 +67,11 @@ class Berts:
         )
         return _bert_files(runtime, model, vocabulary)
 
-    def adopt(
-        self, runtime: Runtime, source: Source, listing: Listing, progress: Progress | None
-    ) -> None:
+    def adopt(self, runtime: Runtime, source: Source, progress: Progress | None) -> None:
         """Takes from a source what it has and we lack."""
         for part in (_MODELS[runtime], _VOCABULARY):
-            if (files := part.files(listing)) and not self._find(part):
-                self._copy(part, source, listing, files, progress)
+            if not self._find(part):
+                self._copy(part, source, progress)
 
     def _find(self, part: _Part) -> list[Path]:
         folders = [self._store.folder / part.name]
@@ -81,18 +79,20 @@ class Berts:
             folders.insert(0, self._source / part.folder)
         for folder in folders:
             paths = [folder / name for name in part.required]
-            if all(path.is_file() for path in paths):
+            if all(map(os.path.isfile, paths)):
                 return paths
         return []
 
     def _download(self, part: _Part, progress: Progress | None) -> list[Path]:
         # A source of the user's that is only out of reach must not be passed over.
-        if self._source != _DEFAULT and (paths := self._try(part, self._source, progress)):
+        if self._source != _DEFAULT and (
+            paths := self._copy(part, open_source(self._source), progress)
+        ):
             return paths
         failure = None
         for address in part.fallbacks:
             try:
-                if paths := self._try(part, address, progress):
+                if paths := self._copy(part, open_source(address), progress):
                     return paths
             except DownloadError as error:
                 failure = failure or error
@@ -100,26 +100,13 @@ class Berts:
             f"{DEFAULT_SOURCE} has no {part.folder}/{part.required[-1]}. Name a source that has it."
         )
 
-    def _try(self, part: _Part, address: Address, progress: Progress | None) -> list[Path]:
-        source = open_source(address)
-        listing = source.listing()
-        files = part.files(listing, at_root=address == _ORIGINAL)
-        return self._copy(part, source, listing, files, progress) if files else []
-
-    def _copy(
-        self,
-        part: _Part,
-        source: Source,
-        listing: Listing,
-        files: Sequence[str],
-        progress: Progress | None,
-    ) -> list[Path]:
-        with self._store.locked():
-            if not self._find(part):  # another process may have fetched it meanwhile
-                content = [listing.files[path] for path in files]
-                with self._store.staged(part.name, content) as stage:
-                    targets = {path: stage / PurePosixPath(path).name for path in files}
-                    copy_files(source, listing, targets, progress)
+    def _copy(self, part: _Part, source: Source, progress: Progress | None) -> list[Path]:
+        if files := part.files(source):
+            with self._store.locked():
+                if not self._find(part):  # another process may have fetched it meanwhile
+                    with self._store.staged(part.name, source, files) as stage:
+                        for path, name in zip(files, part.required, strict=True):
+                            copy_file(source, path, stage / name, progress)
         return self._find(part)
 
 

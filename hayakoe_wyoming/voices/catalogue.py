@@ -27,12 +27,12 @@ UNKNOWN_TERMS = Terms("Unknown: see where the voice came from", "", "")
 BUILT_IN_TERMS = Terms(
     "CC BY 3.0",
     'HTS voice "Mei", MMDAgent Project Team, Nagoya Institute of Technology',
-    "https://www.mmdagent.jp/",
+    "http://www.mmdagent.jp/",
 )
 _JVNV = Terms(
     "CC BY-SA 4.0",
-    "JVNV corpus; model by litagin",
-    "https://huggingface.co/litagin/style_bert_vits2_jvnv",
+    "JVNV corpus",
+    "https://sites.google.com/site/shinnosuketakamichi/research-topics/jvnv_corpus",
 )
 _TSUKUYOMI = Terms(
     "Tsukuyomi-chan corpus terms",

@@ -1,8 +1,8 @@
 """Weights from a safetensors file, read one tensor at a time."""
 
 from pathlib import Path
+from typing import Any
 
-import ml_dtypes  # noqa: F401  (gives NumPy the bfloat16 that safetensors asks it for)
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
@@ -18,6 +18,7 @@ _WEIGHT_NORM_SPELLINGS = (
 )
 _PICKLE_STARTS = (b"PK\x03\x04", b"\x80\x02\x8a\x0a")  # torch.save's zip and its older format
 _LFS_POINTER_START = b"version https://git-lfs"
+_INCOMPLETE = "is cut off, still being copied or not safetensors. Wait, or copy it again."
 
 
 class Checkpoint:
@@ -27,12 +28,12 @@ class Checkpoint:
             with path.open("rb") as file:  # safetensors calls every failure to open "not found"
                 start = file.read(len(_LFS_POINTER_START))
             # Unlike a memory map, pread keeps no pages and survives the file being cut short.
-            self._file = safe_open(path, framework="numpy", backend="pread")
+            self._file: Any = safe_open(path, framework="numpy", backend="pread")
         except OSError as error:
             raise unreadable(path, error) from error
         except SafetensorError as error:
             raise ModelError(f"{path} {_diagnose(start)}") from error
-        self._names = frozenset(self._file.keys())
+        self._names = frozenset(self._file.keys())  # type: ignore[no-untyped-call]
 
     def __contains__(self, name: str) -> bool:
         return name in self._names
@@ -80,6 +81,13 @@ class Checkpoint:
                 "Use a checkpoint that is not quantised."
             )
 
+    def check_complete(self) -> None:
+        """Windows gives a copy its full size at once; the end is zeros until it is written."""
+        with self.path.open("rb") as file:
+            file.seek(max(0, self.path.stat().st_size - 4096))
+            if not any(file.read()):
+                raise ModelError(f"{self.path} {_INCOMPLETE}")
+
     def _spelling(self, name: str) -> tuple[str | None, str]:
         """The stored names of a weight's magnitude, if it has one, and of its values."""
         if name.endswith(".weight") and name not in self:
@@ -91,6 +99,8 @@ class Checkpoint:
 
     def _read(self, name: str, shape: Shape) -> NDArray[np.float32]:
         self.check(name, shape)
+        if self._file.get_slice(name).get_dtype() == "BF16":
+            import ml_dtypes  # noqa: F401  (gives NumPy the type; slow to import)
         try:
             return np.asarray(self._file.get_tensor(name), dtype=np.float32)
         except (SafetensorError, OSError) as error:
@@ -111,4 +121,4 @@ def _diagnose(start: bytes) -> str:
         return "is a pickle or an archive, which is never opened. Get the .safetensors file."
     if start == _LFS_POINTER_START:
         return "is a Git LFS pointer, not the weights. Run `git lfs pull`."
-    return "is cut off, still being copied or not safetensors. Wait, or copy it again."
+    return _INCOMPLETE

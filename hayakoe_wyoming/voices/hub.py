@@ -4,12 +4,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import httpx2
-from huggingface_hub import HfApi, get_session, hf_hub_url
+from huggingface_hub import (
+    HfApi,
+    get_hf_file_metadata,
+    get_session,
+    hf_hub_url,
+    hf_raise_for_status,
+)
 from huggingface_hub.errors import HfHubHTTPError, RevisionNotFoundError
-from huggingface_hub.utils import build_hf_headers, hf_raise_for_status
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from hayakoe_wyoming.errors import DownloadError
-from hayakoe_wyoming.voices.source import STALL_SECONDS, TIMEOUT_SECONDS, File, Listing, selected
+from hayakoe_wyoming.voices import layout
+from hayakoe_wyoming.voices.source import CONNECT_SECONDS, STALL_SECONDS, File, Source
 
 _REMEDIES = {
     401: "Check the name; for a private or gated repo, set HF_TOKEN.",
@@ -19,46 +26,58 @@ _REMEDIES = {
 }
 
 
-class HubSource:
+class HubSource(Source):
     """Streams files through huggingface_hub's session, so that its settings and token apply.
 
     hf_hub_download would start again from the first byte after a restart.
     """
 
     def __init__(self, repo: str, revision: str, path: str) -> None:
-        self._repo, self._revision, self._path = repo, revision, path
-        self._commit = revision
-
-    def listing(self) -> Listing:
+        self._repo, self._revision = repo, revision
         with self._explained():
             info = HfApi().model_info(
-                self._repo, revision=self._revision, files_metadata=True, timeout=TIMEOUT_SECONDS
+                repo, revision=revision, files_metadata=True, timeout=STALL_SECONDS
             )
-        self._commit = info.sha or self._revision  # a push in mid-download mixes no files
-        files = {
+        self._revision = info.sha or revision  # so that a push in mid-download mixes no files
+        siblings = info.siblings or []
+        self._files = {
             file.rfilename: File(
-                file.size or 0, file.blob_id or self._commit, file.lfs.sha256 if file.lfs else None
+                file.size, file.blob_id or self._revision, file.lfs.sha256 if file.lfs else None
             )
-            for file in info.siblings or []
+            for file in siblings
+            if file.size is not None
         }
-        name = self._repo.partition("/")[2]
-        return Listing(f"hf://{self._repo}", name, selected(files, self._path))
+        paths = layout.select({file.rfilename for file in siblings}, path)
+        super().__init__(f"hf://{repo}", repo.partition("/")[2], paths)
+
+    def stat(self, path: str) -> File:
+        if path not in self._files:  # mirrors may list names alone
+            with self._explained():
+                found = get_hf_file_metadata(self._url(path), timeout=STALL_SECONDS)
+                if found.size is None:
+                    raise ValueError(f"the server gives no size for {path}")
+            self._files[path] = File(found.size, found.etag or self._revision)
+        return self._files[path]
 
     def read(self, path: str, offset: int) -> Iterator[bytes]:
-        url = hf_hub_url(self._repo, path, revision=self._commit)
         headers = build_hf_headers() | {"Accept-Encoding": "identity"}
         if offset:
             headers["Range"] = f"bytes={offset}-"
-        timeout = httpx2.Timeout(STALL_SECONDS, connect=TIMEOUT_SECONDS)
+        timeout = httpx2.Timeout(STALL_SECONDS, connect=CONNECT_SECONDS)
         with (
             self._explained(),
-            get_session().stream("GET", url, headers=headers, timeout=timeout) as response,
+            get_session().stream(
+                "GET", self._url(path), headers=headers, timeout=timeout
+            ) as response,
         ):
             hf_raise_for_status(response)
             skip = 0 if response.status_code == 206 else offset  # a proxy may ignore Range
             for chunk in response.iter_bytes():
                 yield chunk[skip:]
                 skip = max(0, skip - len(chunk))
+
+    def _url(self, path: str) -> str:
+        return hf_hub_url(self._repo, path, revision=self._revision)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from hayakoe_wyoming.voices.names import voice_name
+from hayakoe_wyoming.voices.names import is_hidden, voice_name
 
 CONFIG = "config.json"
 STYLE_VECTORS = "style_vectors.npy"
@@ -14,6 +14,7 @@ AIVM = ".aivm"
 SAFETENSORS = ".safetensors"
 UNREADABLE = "\0"  # stands in a listing for the files of a folder that cannot be opened
 
+_SHUT = "cannot be opened. Let this user read it."
 _PICKLE = "is a pickle, which is never opened. Get the voice's .safetensors file."
 _UNPLAYABLE_WEIGHTS = {
     ".onnx": "is ONNX only, which cannot be played. Get the voice's .safetensors file.",
@@ -42,11 +43,6 @@ def is_model_file(name: str) -> bool:
     return name.lower().endswith(_SUFFIXES) or name == "vocab.txt"
 
 
-def is_hidden(name: str) -> bool:
-    """Also true of what macOS and Synology leave beside files."""
-    return name.startswith(".") or name in ("__MACOSX", "@eaDir")
-
-
 def suffix(path: str) -> str:
     return PurePosixPath(path).suffix.lower()
 
@@ -62,8 +58,7 @@ def find_voices(paths: Iterable[str], root_name: str) -> list[Candidate]:
         if kind == AIVM:
             found.append(Candidate(voice_name(path.stem), str(path), (str(path),)))
         elif path.name == UNREADABLE:
-            fault = "cannot be opened. Let this user read it."
-            found.append(Candidate(voice_name(path.parent.name), str(path.parent), fault=fault))
+            found.append(Candidate(voice_name(path.parent.name), str(path.parent), fault=_SHUT))
         elif fault := _UNPLAYABLE_PACKAGES.get(kind):
             found.append(Candidate(voice_name(path.stem), str(path), fault=fault))
         else:

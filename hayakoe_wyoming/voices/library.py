@@ -5,28 +5,24 @@ import logging
 import os
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from hayakoe_wyoming.errors import DownloadError, ModelError, UnknownVoiceError
 from hayakoe_wyoming.voices.address import Address, open_source, parse_address
 from hayakoe_wyoming.voices.bert import BertFiles, Berts, Runtime
 from hayakoe_wyoming.voices.catalogue import BUILT_IN_VOICE, DEFAULT_SOURCE
-from hayakoe_wyoming.voices.install import install, is_copy, origin_of
+from hayakoe_wyoming.voices.downloads import Downloads
+from hayakoe_wyoming.voices.install import install, is_copy
 from hayakoe_wyoming.voices.layout import Candidate, is_model_file
-from hayakoe_wyoming.voices.names import check_name, name_fault, voice_name
-from hayakoe_wyoming.voices.shelf import Problem, Shelf
-from hayakoe_wyoming.voices.source import FolderSource, Listing, Source
+from hayakoe_wyoming.voices.names import name_fault, voice_name
+from hayakoe_wyoming.voices.shelf import Scan, Shelf, merge
+from hayakoe_wyoming.voices.source import Source
 from hayakoe_wyoming.voices.store import Progress, Store
 from hayakoe_wyoming.voices.voice import Voice
 
+__all__ = ["BertFiles", "Library", "Progress", "Runtime", "Scan"]
+
 _LOGGER = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Scan:
-    voices: dict[str, Voice]
-    problems: dict[str, str]  # by voice name, or by path where the name is another voice's
 
 
 class Library:
@@ -35,19 +31,18 @@ class Library:
     def __init__(
         self, data_dir: Path, source: str = DEFAULT_SOURCE, voices_dirs: Sequence[Path] = ()
     ) -> None:
-        data_dir = data_dir.expanduser().absolute()
-        self._source = parse_address(source)
-        self._downloads = Store(data_dir / "downloads" / "voices")
+        data_dir, address = data_dir.expanduser().absolute(), parse_address(source)
         self._added = Store(data_dir / "added")
-        self._berts = Berts(data_dir / "downloads" / "bert", self._source)
+        self._downloads = Downloads(data_dir / "downloads/voices", data_dir / "sources", address)
+        self._berts = Berts(data_dir / "downloads/bert", address)
         named = [folder.expanduser().absolute() for folder in voices_dirs]
-        if isinstance(self._source, Path):
-            named.append(self._source)
-        self._shelves = [  # of two voices with one name, the earlier is used
+        if isinstance(address, Path):
+            named.append(address)
+        self._shelves = [
             Shelf(data_dir / "voices"),
             *(Shelf(folder, required=True) for folder in named),
             Shelf(self._added.folder, ours=True),
-            Shelf(self._downloads.folder, ours=True),
+            self._downloads.shelf,
         ]
         self._lock = threading.Lock()
         self._logged: set[str] = set()
@@ -55,7 +50,7 @@ class Library:
     def scan(self) -> Scan:
         """All that is on disk now. Never uses the network."""
         with self._lock:
-            scan = _merge([item for shelf in self._shelves for item in shelf.items()])
+            scan = merge([item for shelf in self._shelves for item in shelf.items()])
             messages = set(scan.problems.values())
             for message in sorted(messages - self._logged):
                 _LOGGER.warning("%s", message)
@@ -64,21 +59,21 @@ class Library:
 
     def fetch(self, name: str, progress: Progress | None = None) -> Voice:
         """The voice from disk, or else from the source."""
-        name = voice_name(name)
-        scan = self.scan()
-        address = self._remembered_source(name) or self._source
+        name, scan = voice_name(name), self.scan()
         voice = scan.voices.get(name)
-        if voice and not self._is_outdated(voice, address):
+        if voice and not (self._downloads.holds(voice) and self._downloads.is_outdated(name)):
             return voice
-        if name in scan.problems and not (self._downloads.folder / name).exists():
+        if name in scan.problems and not self._downloads.has(name):  # those are fetched again
             raise ModelError(scan.problems[name])
+        if fault := name_fault(name):
+            raise UnknownVoiceError(f"No voice to download is named {name[:80]!r}: {fault}.")
         try:
-            return self._download(name, address, progress)
-        except (DownloadError, UnknownVoiceError) as error:
+            self._downloads.fetch(name, progress)
+        except (DownloadError, ModelError, UnknownVoiceError) as error:
             if not voice:
                 raise
             _LOGGER.warning("Using the copy of %s from an earlier source: %s", name, error)
-            return voice
+        return self._installed(name)
 
     def bert(self, runtime: Runtime) -> BertFiles | None:
         """BERT's files if they are on disk."""
@@ -94,111 +89,74 @@ class Library:
 
         If BERT for `runtime` is not on disk and that source has it, it comes too.
         """
-        address = parse_address(what)
-        if isinstance(address, Path) and not _is_path(what):
+        if not ("/" in what or is_model_file(what) or os.path.lexists(what)):
             return [self.fetch(what, progress)]
-        source, listing, candidates = _survey(address)
-        voices, failures = [], []
+        address = parse_address(what)
+        source, candidates = _survey(address)
+        voices: dict[str, Voice] = {}
+        failures = []
         for candidate in candidates:
             try:
-                voices.append(self._add(address, source, listing, candidate, progress))
+                if candidate.name in voices:
+                    raise ModelError(f"{source.where(candidate.location)} repeats a voice's name.")
+                voices[candidate.name] = self._add(address, source, candidate, progress)
             except ModelError as error:
                 failures.append(error)
-        for failure in failures[0 if voices else 1 :]:
+        for failure in failures if voices else failures[1:]:
             _LOGGER.warning("Skipped: %s", failure)
         if not voices:
             raise failures[0]
-        self._berts.adopt(runtime, source, listing, progress)
-        return voices
+        self._berts.adopt(runtime, source, progress)
+        return list(voices.values())
 
     def add_upload(self, path: Path, name: str) -> Voice:
         """Copies the one voice in a temporary folder or .aivm file, under a name of choice."""
-        source, listing, candidates = _survey(path)
-        if len(candidates) > 1 and candidates[1].files:
-            raise ModelError("The upload holds several voices. Upload them one at a time.")
-        candidate = dataclasses.replace(candidates[0], name=voice_name(name))
         try:
-            return self._add(path, source, listing, candidate, lambda *_: None)
+            source, candidates = _survey(path)
+            if len(candidates) > 1 and candidates[1].files:
+                raise ModelError(f"{path} holds several voices. Upload them one at a time.")
+            candidate = dataclasses.replace(candidates[0], name=voice_name(name))
+            return self._add(path, source, candidate, lambda *_: None)
         except ModelError as error:  # the temporary folder means nothing to the user
-            message = str(error).replace(listing.root + os.sep, "")
-            raise ModelError(message.replace(listing.root, "The upload")) from error
+            folder = str(path if path.is_dir() else path.parent)
+            message = str(error).replace(folder + os.sep, "").replace(folder, "The upload")
+            raise ModelError(message) from error
 
     def remove(self, name: str) -> None:
         """Deletes what was downloaded or copied under this name, and nothing else."""
-        name = voice_name(name)
-        if not name_fault(name):
-            deleted = [store.delete(name) for store in (self._downloads, self._added)]
-            if self._remembered_source(name):
-                self._source_note(name).unlink(missing_ok=True)
-                return
-            if any(deleted):
-                return
-        scan = self.scan()
+        name, scan = voice_name(name), self.scan()
+        voice = scan.voices.get(name)
         if name == BUILT_IN_VOICE:
             raise ModelError(f"{name} is built in and cannot be removed.")
-        if name in scan.voices or name in scan.problems:
-            where = scan.voices[name].location if name in scan.voices else name
+        may_be_ours = voice.removable if voice else not name_fault(name)
+        if may_be_ours and (self._added.delete(name) | self._downloads.remove(name)):
+            return
+        if voice or name in scan.problems:
             raise ModelError(
-                f"{where} is your own, and your files are never changed or deleted. "
-                "Move or delete it yourself."
+                f"{voice.location if voice else name} is your own, and your files are never "
+                "changed or deleted. Move or delete it yourself."
             )
-        raise UnknownVoiceError(f"No voice named {name!r} is on disk.")
-
-    def _download(self, name: str, address: Address, progress: Progress | None) -> Voice:
-        if fault := name_fault(name):
-            raise UnknownVoiceError(f"{name[:80]!r} cannot name a voice to download: {fault}.")
-        source = open_source(address)
-        listing = source.listing()
-        candidates = listing.voices()
-        for candidate in candidates:
-            if candidate.name == name:
-                return self._install_download(address, source, listing, candidate, progress)
-        names = [candidate.name for candidate in candidates if candidate.files]
-        offer = ", ".join(names[:20]) or "none"
-        raise UnknownVoiceError(f"{address} has no voice named {name!r}. It has: {offer}.")
+        raise UnknownVoiceError(f"No voice named {name[:80]!r} is on disk.")
 
     def _add(
-        self,
-        address: Address,
-        source: Source,
-        listing: Listing,
-        candidate: Candidate,
-        progress: Progress | None,
+        self, address: Address, source: Source, candidate: Candidate, progress: Progress | None
     ) -> Voice:
         name = candidate.name
-        check_name(name)
+        if fault := name_fault(name):
+            raise ModelError(f"{name[:80]!r} cannot name a voice: {fault}. Use another name.")
         with self._added.locked():
             voice = self.scan().voices.get(name)
-            # A download may be replaced; anything else may be the only copy.
-            if voice and not self._is_download(voice):
-                is_local = isinstance(source, FolderSource) and candidate.files
-                if is_local and is_copy(voice, Path(listing.root), candidate):
+            if voice and not self._downloads.holds(voice):  # it may be the only copy
+                if is_copy(voice, source, candidate):
                     return voice
                 raise ModelError(
                     f"Another voice is already named {name!r} ({voice.location}). "
                     "Remove that one, or rename the new one."
                 )
-            if isinstance(source, FolderSource):
-                install(self._added, source, listing, candidate, str(address), progress)
+            if isinstance(address, Path):
+                install(self._added, source, candidate, str(address), progress)
                 return self._installed(name)
-        voice = self._install_download(address, source, listing, candidate, progress)
-        with self._added.locked():
-            self._source_note(name).parent.mkdir(exist_ok=True)
-            self._source_note(name).write_text(str(address), encoding="utf-8")
-        return voice
-
-    def _install_download(
-        self,
-        address: Address,
-        source: Source,
-        listing: Listing,
-        candidate: Candidate,
-        progress: Progress | None,
-    ) -> Voice:
-        name, origin = candidate.name, str(address)
-        with self._downloads.locked():  # whoever held the lock may have fetched it
-            if name not in self.scan().voices or origin_of(self._downloads, name) != origin:
-                install(self._downloads, source, listing, candidate, origin, progress)
+        self._downloads.add(address, source, candidate, progress)
         return self._installed(name)
 
     def _installed(self, name: str) -> Voice:
@@ -206,64 +164,16 @@ class Library:
             return voice
         raise DownloadError(f"{name} was removed as it arrived. Try again.")
 
-    def _source_note(self, name: str) -> Path:
-        """Lies among the backed-up files, so that a restored host can fetch the voice again."""
-        return self._added.folder / ".sources" / name
 
-    def _remembered_source(self, name: str) -> Address | None:
-        if name_fault(name) or not self._source_note(name).is_file():
-            return None
-        text = self._source_note(name).read_text(encoding="utf-8")
-        return parse_address(text) if text else None
-
-    def _is_download(self, voice: Voice) -> bool:
-        return voice.location.is_relative_to(self._downloads.folder)
-
-    def _is_outdated(self, voice: Voice, address: Address) -> bool:
-        """Whether users have since named another repo or revision for a downloaded voice."""
-        return (
-            self._is_download(voice)
-            and not isinstance(address, Path)
-            and str(address) not in (DEFAULT_SOURCE, origin_of(self._downloads, voice.name))
-        )
-
-
-def _is_path(text: str) -> bool:
-    """Whether text that is no link stands for a file or folder, and not for a voice's name."""
-    return "/" in text or os.sep in text or is_model_file(text) or os.path.lexists(text)
-
-
-def _survey(address: Address) -> tuple[Source, Listing, list[Candidate]]:
+def _survey(address: Address) -> tuple[Source, list[Candidate]]:
     if isinstance(address, Path) and not os.path.lexists(address):
         raise ModelError(
             f"There is no file or folder {address}. A Hugging Face repo is written hf://owner/repo."
         )
     source = open_source(address)
-    listing = source.listing()
-    if not (candidates := listing.voices()):
+    if not (candidates := source.voices()):
         raise ModelError(
             f"{address} holds no voice. A voice is an .aivm file, or a folder with config.json, "
             "style_vectors.npy and a .safetensors file."
         )
-    return source, listing, candidates
-
-
-def _merge(items: Sequence[Voice | Problem]) -> Scan:
-    voices: dict[str, Voice] = {}
-    faults = [item for item in items if isinstance(item, Problem)]
-    for voice in items:
-        if isinstance(voice, Voice):
-            first = voices.setdefault(voice.name, voice)
-            if not voice.removable and first.fingerprint != voice.fingerprint:
-                message = f"{voice.location} is hidden by {first.location}. Rename one of them."
-                faults.append(Problem(voice.name, voice.location, message))
-    problems = {}
-    for fault in faults:
-        key = str(fault.location) if fault.name in voices or fault.name in problems else fault.name
-        problems[_encodable(key)] = _encodable(fault.message)
-    return Scan(voices, problems)
-
-
-def _encodable(text: str) -> str:
-    """File names need not be UTF-8, but logs and replies must."""
-    return text.encode(errors="replace").decode()
+    return source, candidates

@@ -11,34 +11,28 @@ from hayakoe_wyoming.errors import DownloadError
 from hayakoe_wyoming.voices import layout
 from hayakoe_wyoming.voices.source import (
     CHUNK_BYTES,
+    CONNECT_SECONDS,
     MAX_ENTRIES,
     STALL_SECONDS,
-    TIMEOUT_SECONDS,
     File,
-    Listing,
-    selected,
+    Source,
+    too_many_files,
+)
+
+_CLIENT = Config(
+    connect_timeout=CONNECT_SECONDS, read_timeout=STALL_SECONDS, retries={"total_max_attempts": 2}
 )
 
 
-class S3Source:
+class S3Source(Source):
     def __init__(self, bucket: str, path: str) -> None:
-        self._bucket, self._path = bucket, path
-        config = Config(
-            connect_timeout=TIMEOUT_SECONDS,
-            read_timeout=STALL_SECONDS,
-            retries={"total_max_attempts": 2},
-        )
-        with self._explained():
-            self._client = boto3.Session().client("s3", config=config)
-        self._files: dict[str, File] = {}
-
-    def listing(self) -> Listing:
+        self._bucket = bucket
         # A checkpoint needs the files beside it.
-        is_file = layout.is_model_file(self._path)
-        folder = self._path.rpartition("/")[0] if is_file else self._path
+        folder = path.rpartition("/")[0] if layout.is_model_file(path) else path
         with self._explained():
+            self._client = boto3.Session().client("s3", config=_CLIENT)
             pages = self._client.get_paginator("list_objects_v2").paginate(
-                Bucket=self._bucket,
+                Bucket=bucket,
                 Prefix=folder and folder + "/",
                 PaginationConfig={"MaxItems": MAX_ENTRIES + 1},
             )
@@ -47,12 +41,12 @@ class S3Source:
                 for page in pages
                 for item in page.get("Contents", [])
             }
-        root = f"s3://{self._bucket}"
         if len(self._files) > MAX_ENTRIES:
-            raise DownloadError(
-                f"{root}/{folder} holds more than {MAX_ENTRIES} files. Name the voices' own prefix."
-            )
-        return Listing(root, self._bucket, selected(self._files, self._path))
+            raise too_many_files(f"s3://{bucket}/{folder}")
+        super().__init__(f"s3://{bucket}", bucket, layout.select(self._files, path))
+
+    def stat(self, path: str) -> File:
+        return self._files[path]
 
     def read(self, path: str, offset: int) -> Iterator[bytes]:
         with self._explained():

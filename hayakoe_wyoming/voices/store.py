@@ -4,12 +4,12 @@ import hashlib
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hayakoe_wyoming.errors import DownloadError, ModelError
-from hayakoe_wyoming.voices.source import File, Listing, Source
+from hayakoe_wyoming.voices.source import File, Source
 
 Progress = Callable[[str, int, int], None]  # file name, bytes done, bytes in all
 
@@ -33,11 +33,12 @@ class Store:
                 yield
 
     @contextmanager
-    def staged(self, name: str, content: object) -> Iterator[Path]:
+    def staged(self, name: str, source: Source, paths: Sequence[str]) -> Iterator[Path]:
         """A hidden folder that becomes the item `name` if the block succeeds. Needs the lock.
 
-        After a failed download it is kept, for the next try at the same `content`.
+        After a failed download it is kept, for the next try at the same files.
         """
+        content = [(path, source.stat(path)) for path in paths]
         stage = self._partial / hashlib.sha256(repr((name, content)).encode()).hexdigest()[:16]
         for stale in self._partial.glob("*"):
             if stale != stage:
@@ -73,45 +74,43 @@ class Store:
             ) from error
 
 
-def copy_files(
-    source: Source, listing: Listing, targets: Mapping[str, Path], progress: Progress | None
-) -> None:
-    """Copies listed files to their targets, going on from what those already hold."""
-    for path, target in targets.items():
-        file, where = listing.files[path], listing.where(path)
-        if file.size > MAX_FILE_BYTES:
-            raise ModelError(
-                f"{where} is over {MAX_FILE_BYTES >> 30} GiB. Check that it is a voice."
-            )
-        with _reporter(target.name, file.size, progress) as report:
-            _receive(source, path, file, target, report)
-        if not _is_intact(target, file):
-            target.unlink()
-            raise DownloadError(f"{where} arrived damaged or changed on the way. Try again.")
-        # Container images keep whole seconds only, and the time is part of the fingerprint.
-        seconds = int(target.stat().st_mtime)
-        os.utime(target, (seconds, seconds))
-
-
-def _receive(
-    source: Source, path: str, file: File, target: Path, report: Callable[[int], None]
-) -> None:
-    with target.open("ab") as output:
-        report(output.tell())
-        while (start := output.tell()) < file.size:
-            try:
-                for chunk in source.read(path, start):
-                    output.write(chunk)
-                    if output.tell() > file.size:
-                        return
-                    report(output.tell())
-            except DownloadError:
-                if output.tell() == start:  # a cut connection is retried while it gains ground
-                    raise
-            if output.tell() == start:
-                return
+def copy_file(source: Source, path: str, target: Path, progress: Progress | None) -> None:
+    """Copies a source's file, going on from what the target already holds."""
+    file, where = source.stat(path), source.where(path)
+    if file.size > MAX_FILE_BYTES:
+        raise ModelError(f"{where} is over {MAX_FILE_BYTES >> 30} GiB. Check that it is a voice.")
+    with (
+        target.open("ab") as output,
+        _reporter(target.name, output.tell(), file.size, progress) as report,
+    ):
+        for chunk in _chunks(source, path, output.tell(), file.size):
+            output.write(chunk)
+            report(output.tell())
         output.flush()
         os.fsync(output.fileno())
+    if not _is_intact(target, file):
+        target.unlink()
+        raise DownloadError(f"{where} arrived damaged or changed on the way. Try again.")
+    # Container images keep whole seconds only, and the time is part of the fingerprint.
+    seconds = int(target.stat().st_mtime)
+    os.utime(target, (seconds, seconds))
+
+
+def _chunks(source: Source, path: str, offset: int, size: int) -> Iterator[bytes]:
+    """The rest of a file. A cut connection is taken up again for as long as that gains ground."""
+    while offset < size:
+        start = offset
+        try:
+            for chunk in source.read(path, offset):
+                yield chunk
+                offset += len(chunk)
+                if offset > size:
+                    break
+        except DownloadError:
+            if offset == start:
+                raise
+        else:
+            return
 
 
 def _is_intact(target: Path, file: File) -> bool:
@@ -122,13 +121,22 @@ def _is_intact(target: Path, file: File) -> bool:
 
 
 @contextmanager
-def _reporter(name: str, total: int, progress: Progress | None) -> Iterator[Callable[[int], None]]:
+def _reporter(
+    name: str, done: int, total: int, progress: Progress | None
+) -> Iterator[Callable[[int], None]]:
     if progress:
+        progress(name, done, total)
         yield lambda done: progress(name, done, total)
         return
     from tqdm import tqdm  # as for filelock
 
-    # A log gets a line now and then; a terminal, a moving bar.
-    interval = 0.1 if os.isatty(2) else 10
-    with tqdm(desc=name, total=total, unit="B", unit_scale=True, mininterval=interval) as bar:
+    with tqdm(
+        desc=name,
+        initial=done,
+        total=total,
+        unit="B",
+        unit_scale=True,
+        disable=total < 1 << 20,
+        mininterval=0.1 if os.isatty(2) else 10,  # a log needs only a line now and then
+    ) as bar:
         yield lambda done: bar.update(done - bar.n)

@@ -64,6 +64,7 @@ def read_voice(location: Path, name: str) -> Voice:
             config = parse_config(aivm.config, str(location))
             vectors_path, vectors = location, aivm.style_vectors
             label, terms = aivm.label or name, aivm.terms
+        checkpoint.check_complete()
         _check_fit(checkpoint, config.architecture)
         return Voice(
             name=name,
@@ -153,10 +154,10 @@ def _parse_style_vectors(content: bytes, config: Config, path: Path) -> NDArray[
         vectors = stored.astype(np.float32)
         if not np.isfinite(vectors).all():
             raise ValueError("some values are not finite")
-    except (ValueError, MemoryError) as error:
+    except Exception as error:  # a damaged header can make NumPy raise nearly anything
+        cause = str(error).partition("\n")[0]
         raise ModelError(
-            f"{path} has unusable style vectors: {str(error).splitlines()[0]}. "
-            "Copy the ones that belong to this voice."
+            f"{path} has unusable style vectors: {cause}. Copy the ones that belong to this voice."
         ) from error
     vectors.flags.writeable = False
     return vectors
