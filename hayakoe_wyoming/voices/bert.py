@@ -10,7 +10,7 @@ from hayakoe_wyoming.voices.address import Address, open_source, parse_address
 from hayakoe_wyoming.voices.catalogue import DEFAULT_SOURCE
 from hayakoe_wyoming.voices.checkpoint import unreadable
 from hayakoe_wyoming.voices.source import Source
-from hayakoe_wyoming.voices.store import Progress, Store, copy_file
+from hayakoe_wyoming.voices.store import Progress, Store, contents, copy_file
 from hayakoe_wyoming.voices.voice import fingerprint
 
 Runtime = Literal["onnx", "torch"]
@@ -104,7 +104,7 @@ class Berts:
         if files := part.files(source):
             with self._store.locked():
                 if not self._find(part):  # another process may have fetched it meanwhile
-                    with self._store.staged(part.name, source, files) as stage:
+                    with self._store.staged(part.name, contents(source, files)) as stage:
                         for path, name in zip(files, part.required, strict=True):
                             copy_file(source, path, stage / name, progress)
         return self._find(part)

@@ -49,7 +49,7 @@ class Downloads:
     ) -> None:
         """Also notes the source among the backed-up files, for a host that is restored."""
         self._install(address, source, candidate, progress)
-        with self._notes.locked(), self._notes.staged(candidate.name, source, ()) as stage:
+        with self._notes.locked(), self._notes.staged(candidate.name, ()) as stage:
             note_origin(stage, str(address))
 
     def remove(self, name: str) -> bool:

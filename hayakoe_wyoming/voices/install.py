@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from hayakoe_wyoming.errors import ModelError
 from hayakoe_wyoming.voices import layout
 from hayakoe_wyoming.voices.source import FolderSource, Source
-from hayakoe_wyoming.voices.store import Progress, Store, copy_file
+from hayakoe_wyoming.voices.store import Progress, Store, contents, copy_file
 from hayakoe_wyoming.voices.voice import Voice, read_config, read_voice
 
 _ORIGIN = "source.txt"
@@ -23,7 +23,7 @@ def install(
     name, where = candidate.name, source.where(candidate.location)
     if candidate.fault:
         raise ModelError(f"{where} {candidate.fault}")
-    with store.staged(name, source, candidate.files) as stage:
+    with store.staged(name, contents(source, candidate.files)) as stage:
         *small, weights = candidate.files
         for path in small:
             copy_file(source, path, stage / PurePosixPath(path).name, progress)

@@ -33,12 +33,11 @@ class Store:
                 yield
 
     @contextmanager
-    def staged(self, name: str, source: Source, paths: Sequence[str]) -> Iterator[Path]:
+    def staged(self, name: str, content: object) -> Iterator[Path]:
         """A hidden folder that becomes the item `name` if the block succeeds. Needs the lock.
 
-        After a failed download it is kept, for the next try at the same files.
+        After a failed download it is kept, for the next try at the same `content`.
         """
-        content = [(path, source.stat(path)) for path in paths]
         stage = self._partial / hashlib.sha256(repr((name, content)).encode()).hexdigest()[:16]
         for stale in self._partial.glob("*"):
             if stale != stage:
@@ -72,6 +71,10 @@ class Store:
                 f"Cannot write to {self.folder}: {error.strerror or error}. "
                 "Free some space, or check the data folder's permissions."
             ) from error
+
+
+def contents(source: Source, paths: Sequence[str]) -> list[tuple[str, File]]:
+    return [(path, source.stat(path)) for path in paths]
 
 
 def copy_file(source: Source, path: str, target: Path, progress: Progress | None) -> None:
