@@ -1,0 +1,3 @@
+from hayakoe_wyoming.cli.main import main
+
+main()

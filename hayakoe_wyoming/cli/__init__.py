@@ -1,0 +1,1 @@
+"""The `hayakoe-wyoming` command."""

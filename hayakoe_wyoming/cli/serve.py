@@ -1,0 +1,37 @@
+"""The `serve` command."""
+
+import asyncio
+import signal
+from argparse import Namespace
+from contextlib import suppress
+
+from hayakoe_wyoming.engine.engine import Engine
+from hayakoe_wyoming.server.endpoints import STDIO, serve_stdio
+from hayakoe_wyoming.server.server import WyomingServer
+from hayakoe_wyoming.settings import Settings
+
+_FLUSH_SECONDS = 1.0
+
+
+def run(_: Namespace, settings: Settings) -> None:
+    """Run the Wyoming server."""
+    asyncio.run(_serve(Engine(settings.setup), settings))
+
+
+async def _serve(engine: Engine, settings: Settings) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    server = WyomingServer(engine)
+    if settings.uri == STDIO:
+        engine.start_serving()
+        client = asyncio.create_task(serve_stdio(server.handle))
+        client.add_done_callback(lambda _: stop.set())
+        await stop.wait()
+        await server.drain()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(client, _FLUSH_SECONDS)
+        return
+    async with server.running(settings.uri):
+        engine.start_serving()
+        await stop.wait()
