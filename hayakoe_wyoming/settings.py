@@ -1,6 +1,7 @@
 """One settings record, from flags or from a YAML or JSON file. Both have the same names."""
 
 import json
+import os
 import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
@@ -23,6 +24,11 @@ from hayakoe_wyoming.text.dictionary import Entry
 
 _MAX_BYTES = 1 << 20
 _URI = Option(str, "tcp://127.0.0.1:10200", "tcp://HOST:PORT, unix://PATH or stdio://")
+_TOKEN_VARIABLE = "HAYAKOE_HTTP_TOKEN"
+_HTTP = Option(str, None, "HOST:PORT for the page and the HTTP API")
+_HTTP_TOKEN = Option(str, None, f"what HTTP clients must send; or set ${_TOKEN_VARIABLE}")
+_HTTP_INGRESS = Option(bool, False, "accept only Home Assistant's ingress proxy, with no token")
+_SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _PLURALS = {"voice": "voices", "voices_dir": "voices_dirs"}
 _COLLECTIONS = ("voices", "voices_dirs", "data_dir", "presets", "style_pause_scales", "words")
 _WORD = {
@@ -37,13 +43,16 @@ _WORD = {
 class Settings:
     setup: Setup = field(default_factory=Setup)
     uri: Annotated[str, _URI] = _URI.default
+    http: Annotated[str | None, _HTTP] = None
+    http_token: Annotated[str | None, _HTTP_TOKEN] = field(default=None, repr=False)
+    http_ingress: Annotated[bool, _HTTP_INGRESS] = False
 
 
 SERVER_OPTIONS = options_of(Settings)
 
 
 def load_settings(path: Path | None, flags: Mapping[str, object]) -> Settings:
-    """Flags win over the file. Paths in the file are relative to its folder."""
+    """Flags win over the environment, and that over the file, whose paths start at its folder."""
     values: dict[str, Any] = {}
     if path:
         try:
@@ -51,7 +60,8 @@ def load_settings(path: Path | None, flags: Mapping[str, object]) -> Settings:
             _assembled(values)
         except HayakoeError as error:
             raise SettingsError(f"{path}: {error}") from error
-    return _assembled(values | _checked(flags, Path()))
+    environment = {"http_token": os.environ.get(_TOKEN_VARIABLE)}
+    return _assembled(values | _checked({**environment, **flags}, Path()))
 
 
 def _assembled(values: Mapping[str, Any]) -> Settings:
@@ -123,6 +133,8 @@ def _options(
         if name not in options:
             raise unknown_option(name, [*options, *others])
         typed = _text(value, name) if options[name].kind is str else _number(value)
+        if options[name].kind is bool:
+            typed = _SWITCH.get(str(value).strip().lower(), value)
         values[name] = options[name].checked(name, typed)
     return values
 

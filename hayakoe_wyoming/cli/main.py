@@ -3,7 +3,7 @@
 import logging
 import os
 import sys
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
@@ -129,10 +129,9 @@ def _flags(options: Mapping[str, Option], *parents: ArgumentParser) -> ArgumentP
     flags = ArgumentParser(add_help=False, parents=parents, argument_default=SUPPRESS)
     for name, option in options.items():
         default = "" if option.default is None else f" (default: {option.default})"
-        flags.add_argument(
-            f"--{name.replace('_', '-')}",
-            dest=_SETTING + name,
-            metavar=name.rpartition("_")[2].upper() if option.kind is str else "N",
-            help=option.help + default,
-        )
+        form: dict[str, Any] = {"action": BooleanOptionalAction}
+        if option.kind is not bool:
+            form = {"metavar": name.rpartition("_")[2].upper() if option.kind is str else "N"}
+        flag = f"--{name.replace('_', '-')}"
+        flags.add_argument(flag, dest=_SETTING + name, help=option.help + default, **form)
     return flags

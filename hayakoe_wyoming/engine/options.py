@@ -11,7 +11,7 @@ from hayakoe_wyoming.errors import SettingsError
 
 @dataclass(frozen=True)
 class Option:
-    kind: type[float] | type[int] | type[str]
+    kind: type[float] | type[int] | type[str] | type[bool]
     default: Any
     help: str
     low: float = 0
@@ -20,9 +20,9 @@ class Option:
     def checked(self, name: str, value: object) -> Any:
         if value is None and self.default is None:
             return None
-        if self.kind is str:
-            if not isinstance(value, str):
-                raise SettingsError(f"{name} must be text, not {reprlib.repr(value)}.")
+        if noun := {str: "text", bool: "true or false"}.get(self.kind):
+            if not isinstance(value, self.kind):
+                raise SettingsError(f"{name} must be {noun}, not {reprlib.repr(value)}.")
             return value
         if (
             isinstance(value, int | float)
