@@ -28,6 +28,8 @@ _TOKEN_VARIABLE = "HAYAKOE_HTTP_TOKEN"
 _HTTP = Option(str, None, "HOST:PORT for the page and the HTTP API")
 _HTTP_TOKEN = Option(str, None, f"what HTTP clients must send; or set ${_TOKEN_VARIABLE}")
 _HTTP_INGRESS = Option(bool, False, "accept only Home Assistant's ingress proxy, with no token")
+_ZEROCONF = Option(bool, False, "announce the server to Home Assistant over mDNS")
+_DEBUG = Option(bool, False, "log more, spoken text included")
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _PLURALS = {"voice": "voices", "voices_dir": "voices_dirs"}
 _COLLECTIONS = ("voices", "voices_dirs", "data_dir", "presets", "style_pause_scales", "words")
@@ -46,17 +48,21 @@ class Settings:
     http: Annotated[str | None, _HTTP] = None
     http_token: Annotated[str | None, _HTTP_TOKEN] = field(default=None, repr=False)
     http_ingress: Annotated[bool, _HTTP_INGRESS] = False
+    zeroconf: Annotated[bool, _ZEROCONF] = False
+    debug: Annotated[bool, _DEBUG] = False
 
 
 SERVER_OPTIONS = options_of(Settings)
 
 
-def load_settings(path: Path | None, flags: Mapping[str, object]) -> Settings:
+def load_settings(
+    path: Path | None, flags: Mapping[str, object], defaults: Mapping[str, object] | None = None
+) -> Settings:
     """Flags win over the environment, and that over the file, whose paths start at its folder."""
-    values: dict[str, Any] = {}
+    values = _checked(defaults or {}, Path())
     if path:
         try:
-            values = _checked(_read(path), path.parent)
+            values |= _checked(_read(path), path.parent)
             _assembled(values)
         except HayakoeError as error:
             raise SettingsError(f"{path}: {error}") from error
@@ -116,9 +122,7 @@ def _checked(document: object, folder: Path) -> dict[str, Any]:
             case "words":
                 values[name] = [_word(item) for item in _listed(value)]
             case "presets":
-                values[name] = {
-                    key: _preset(key, item) for key, item in _named(value, name).items()
-                }
+                values[name] = {key: _preset(key, item) for key, item in _presets(value).items()}
             case "style_pause_scales":
                 scales = _named(value, name).items()
                 values[name] = {style: _number(scale) for style, scale in scales}
@@ -137,6 +141,20 @@ def _options(
             typed = _SWITCH.get(str(value).strip().lower(), value)
         values[name] = options[name].checked(name, typed)
     return values
+
+
+def _presets(value: object) -> dict[str, object]:
+    """The add-on's options cannot have free keys, so a list of maps with a `name` works too."""
+    if not isinstance(value, list):
+        return _named(value, "presets")
+    presets: dict[str, object] = {}
+    for item in value:
+        fields = _fields(item, "A preset")
+        name = _text(fields.pop("name", ""), "A preset's name")
+        if not name or name in presets:
+            raise SettingsError(f"Each preset needs a name of its own, not {name!r}.")
+        presets[name] = fields
+    return presets
 
 
 def _preset(name: str, value: object) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -26,8 +26,14 @@ class _Parser(ArgumentParser):
         self.exit(2, f"{NAME}: {message}. See {self.prog} --help.\n")
 
 
-def main() -> NoReturn:
-    status = _run(_parser().parse_args())
+def main(
+    command_line: Sequence[str] | None = None,
+    defaults: Mapping[str, object] | None = None,
+    when_listening: Callable[[str], None] = lambda _: None,
+) -> NoReturn:
+    """The container's entry point has settings of its own, and needs the address that is bound."""
+    given = Namespace(defaults=defaults, when_listening=when_listening)
+    status = _run(_parser().parse_args(command_line, given))
     sys.stderr.flush()
     os._exit(status)  # a thread that is still loading a voice would crash an orderly exit
 
@@ -36,10 +42,11 @@ def _run(arguments: Namespace) -> int:
     given = vars(arguments)
     form = "%(asctime)s %(levelname)s %(message)s" if arguments.run is serve.run else "%(message)s"
     logging.basicConfig(format=form)
-    logging.getLogger("hayakoe_wyoming").setLevel("DEBUG" if "debug" in given else "INFO")
     flags = {k.removeprefix(_SETTING): v for k, v in given.items() if k.startswith(_SETTING)}
     try:
-        arguments.run(arguments, load_settings(given.get("config"), flags))
+        settings = load_settings(given.get("config"), flags, arguments.defaults)
+        logging.getLogger("hayakoe_wyoming").setLevel("DEBUG" if settings.debug else "INFO")
+        arguments.run(arguments, settings)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
@@ -67,8 +74,9 @@ def _parser() -> ArgumentParser:
     data = _data_flags()
     models = _model_flags(data)
     speech = _flags({name: o for name, o in SPEECH_OPTIONS.items() if name != "voice"}, models)
+    serving = _flags({name: o for name, o in SERVER_OPTIONS.items() if name != "debug"}, speech)
 
-    _command(commands, "serve", serve.run, _flags(SERVER_OPTIONS, speech))
+    _command(commands, "serve", serve.run, serving)
     say = _command(commands, "say", speak.say, speech)
     say.add_argument("text", nargs="?", help="default: standard input")
     say.add_argument("-o", "--output", required=True, metavar="OUT.wav", help="- for stdout")
@@ -107,9 +115,9 @@ def _command(group: Any, name: str, run: Command, flags: ArgumentParser) -> Argu
 
 
 def _data_flags() -> ArgumentParser:
-    flags = _flags({"data_dir": Option(str, None, "for voices and the dictionary")})
+    data_dir = Option(str, None, "for voices and the dictionary")
+    flags = _flags({"data_dir": data_dir, "debug": SERVER_OPTIONS["debug"]})
     flags.add_argument("--config", type=Path, metavar="FILE", help="settings, in YAML or JSON")
-    flags.add_argument("--debug", action="store_true", help="log more, spoken text included")
     return flags
 
 

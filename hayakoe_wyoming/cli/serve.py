@@ -3,22 +3,24 @@
 import asyncio
 import signal
 from argparse import Namespace
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 
 from hayakoe_wyoming.engine.engine import Engine
 from hayakoe_wyoming.server.endpoints import STDIO, serve_stdio
+from hayakoe_wyoming.server.mdns import announced
 from hayakoe_wyoming.server.server import WyomingServer
 from hayakoe_wyoming.settings import Settings
 
 _FLUSH_SECONDS = 1.0
 
 
-def run(_: Namespace, settings: Settings) -> None:
+def run(arguments: Namespace, settings: Settings) -> None:
     """Run the Wyoming server."""
-    asyncio.run(_serve(Engine(settings.setup), settings))
+    asyncio.run(_serve(Engine(settings.setup), settings, arguments.when_listening))
 
 
-async def _serve(engine: Engine, settings: Settings) -> None:
+async def _serve(engine: Engine, settings: Settings, when_listening: Callable[[str], None]) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
@@ -32,6 +34,10 @@ async def _serve(engine: Engine, settings: Settings) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(client, _FLUSH_SECONDS)
         return
-    async with server.running(settings.uri):
+    async with (
+        server.running(settings.uri) as uri,
+        announced(uri) if settings.zeroconf else nullcontext(),
+    ):
         engine.start_serving()
+        when_listening(uri)
         await stop.wait()

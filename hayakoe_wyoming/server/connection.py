@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import socket
 from contextlib import aclosing, suppress
 from time import monotonic
 
@@ -24,6 +25,7 @@ _LOGGER = logging.getLogger(__name__)
 IDLE_SECONDS = 300.0  # as long as a Home Assistant pipeline may take
 _WAITING_REQUESTS = 4  # past these the client's events wait in its own socket
 _CHUNK_BYTES = 8192
+_SEND_BUFFER_BYTES = 64 << 10  # by default the kernel would take a minute of unread audio
 _FAREWELL_SECONDS = 1.0
 
 
@@ -40,6 +42,7 @@ class Connection:
         self._engine, self._reader, self._writer = engine, reader, writer
         # Each write then waits until the kernel has it all, so none is lost by `abort`.
         writer.transport.set_write_buffer_limits(0)
+        self._set_send_buffer(_SEND_BUFFER_BYTES)
         self._requests: asyncio.Queue[Request] = asyncio.Queue(_WAITING_REQUESTS)
         self._stream: Request | None = None
         self._verdict: asyncio.Future[HayakoeError] = asyncio.get_running_loop().create_future()
@@ -57,8 +60,6 @@ class Connection:
     async def run(self) -> None:
         try:
             await self._converse()
-        except ConnectionError:
-            _LOGGER.debug("A client left")
         except HayakoeError as error:
             # The message of a markup error quotes the text.
             _LOGGER.info(
@@ -66,6 +67,9 @@ class Connection:
             )
             await self._refuse(error)
         except Exception as error:
+            if isinstance(error, OSError) and self._writer.is_closing():
+                _LOGGER.debug("A client left")
+                return
             _LOGGER.error("Speech failed with %s; --debug shows more", type(error).__name__)
             _LOGGER.debug("The failure", exc_info=True)
             await self._refuse(ServerError(f"Speech failed: {type(error).__name__}: {error}"))
@@ -97,6 +101,8 @@ class Connection:
             case "describe", _:
                 await self._send(await in_thread(lambda: info_event(self._engine.voices())))
             case "ping", _:
+                if not (await in_thread(self._engine.status)).is_working:
+                    raise ServerError("A synthesis worker is dead or stuck. Restart the server.")
                 text = event.data.get("text")
                 await self._send(Pong(_clean(text) if isinstance(text, str) else None).event())
             case "synthesize", None:
@@ -157,12 +163,16 @@ class Connection:
     async def _refuse(self, error: HayakoeError) -> None:
         """Home Assistant would cache speech that merely stops, so the error must get through."""
         with suppress(OSError):
+            self._set_send_buffer(4 * _SEND_BUFFER_BYTES)  # room for it behind unread audio
             async with asyncio.timeout(_FAREWELL_SECONDS):
                 await self._send(Error(_clean(str(error)), error.code).event())
                 self._writer.write_eof()
                 # Closing over unread input would reset the connection and lose the event.
                 while await self._reader.read(1 << 16):
                     await asyncio.sleep(0)
+
+    def _set_send_buffer(self, size: int) -> None:
+        self._writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, size)
 
 
 def _clean(text: str) -> str:

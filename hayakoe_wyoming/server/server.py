@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from time import monotonic
@@ -15,7 +14,6 @@ _LOGGER = logging.getLogger(__name__)
 
 MAX_CONNECTIONS = 64
 GRACE_SECONDS = 4.0
-_SEND_BUFFER_BYTES = 128 << 10  # by default the kernel would take a minute of unread audio
 _POLL_SECONDS = 0.05
 
 
@@ -36,8 +34,6 @@ class WyomingServer:
 
     async def handle(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         connection = Connection(self._engine, reader, writer)
-        transport_socket = writer.get_extra_info("socket")
-        transport_socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
         admitted = [other for other in self._connections if not other.is_interrupted]
         if len(admitted) >= MAX_CONNECTIONS:
             # Clients that only hold a connection open must not lock out one that wants speech.
