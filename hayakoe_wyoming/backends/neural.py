@@ -38,6 +38,7 @@ class TextRequest:
     speaker: int
     noise: Floats
     sdp_ratio: float
+    is_seeded: bool  # then nothing else that is going on may change a bit of the result
 
 
 class Runtime(Protocol[Held]):
@@ -116,7 +117,10 @@ class NeuralVoice(Generic[Held]):
         mean, chosen = self.voice.style_vectors[[0, delivery.style]]
         style = mean + (chosen - mean) * delivery.style_weight
         noise = _noise(random, (len(tokens.symbols), 2), delivery.noise_w)
-        request = TextRequest(tokens, style[None], delivery.speaker, noise, delivery.sdp_ratio)
+        is_seeded = delivery.seed is not None
+        request = TextRequest(
+            tokens, style[None], delivery.speaker, noise, delivery.sdp_ratio, is_seeded
+        )
         lengths, prior = self.runtime.text(request)
         scale = np.full(len(tokens.symbols), 1 / delivery.speed, np.float32)
         for index, phone in enumerate(_phones(words)):
