@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from hayakoe_wyoming.errors import TextError
-from hayakoe_wyoming.text.kana import split_moras, to_katakana
+from hayakoe_wyoming.text.kana import split_moras, to_katakana, usual_spelling
 from hayakoe_wyoming.text.utterance import AccentPhrase, Utterance
 
 _WRITTEN = str.maketrans(",.!?-", "、。！？―")
@@ -29,13 +29,18 @@ def write_notation(utterance: Utterance) -> str:
 
 def write_phrases(phrases: Iterable[AccentPhrase]) -> str:
     # The accent mark is held as ^ until the quotes, which are apostrophes too, are brackets.
-    text = "".join(
-        "".join(mora + "^" * (place == phrase.accent) for place, mora in enumerate(phrase.moras, 1))
-        + (phrase.punctuation or "/")
-        for phrase in phrases
-    )
+    text = "".join(_marked(phrase) + (phrase.punctuation or "/") for phrase in phrases)
     text = _QUOTED.sub(lambda quoted: f"「{quoted[1]}{'」' * len(quoted[2])}", text)
     return text.removesuffix("/").translate(_WRITTEN).replace("^", "'")
+
+
+def _marked(phrase: AccentPhrase) -> str:
+    text = last = ""
+    for place, mora in enumerate(phrase.moras, 1):
+        # A stray ャ after チ must not be read back as the one mora チャ.
+        last = mora if split_moras(last + mora)[-1] == mora else usual_spelling(mora)
+        text += last + "^" * (place == phrase.accent)
+    return text
 
 
 def parse_notation(notation: str) -> list[AccentPhrase]:

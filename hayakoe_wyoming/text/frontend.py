@@ -46,5 +46,5 @@ def _pieces(surface: str, phrases: Sequence[AccentPhrase], has_accent: bool = Tr
         if phrase.moras:
             accent = phrase.accent if has_accent else None
             pieces.append(Fixed(surface, "".join(phrase.moras), accent))
-        pieces.append(phrase.punctuation)
+        pieces.append(phrase.punctuation.replace(",", "、").replace(".", "。"))
     return pieces

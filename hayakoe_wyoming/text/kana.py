@@ -31,7 +31,7 @@ _ROWS = {  # the vowels a, i, u, e, o after each consonant
     "ky": "キャ - キュ キェ キョ",
     "gy": "ギャ - ギュ ギェ ギョ",
     "ty": "テャ - テュ - テョ",
-    "dy": "デャ - デュ - デョ",
+    "dy": "デャ - デュ デェ デョ",
     "ny": "ニャ - ニュ ニェ ニョ",
     "hy": "ヒャ - ヒュ ヒェ ヒョ",
     "by": "ビャ - ビュ ビェ ビョ",
@@ -63,10 +63,15 @@ _RESPELLED = dict(
 }
 _MORA = re.compile("|".join(sorted([*PHONES, *_RESPELLED, LONG], key=len, reverse=True)))
 _KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
+_HIRAGANA = {katakana: hiragana for hiragana, katakana in _KATAKANA.items()}
 
 
 def to_katakana(text: str) -> str:
     return text.translate(_KATAKANA)
+
+
+def to_hiragana(text: str) -> str:
+    return text.translate(_HIRAGANA)
 
 
 def split_moras(katakana: str) -> tuple[str, ...]:

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 import pyopenjtalk
 from pyopenjtalk.openjtalk import OpenJTalk
 from pyopenjtalk.types import NJDFeature
-from pyopenjtalk.utils import normalize_unknown_itaiji
 
 from hayakoe_wyoming.text.kana import JAPANESE, LONG, split_moras, usual_spelling
 from hayakoe_wyoming.text.readings.english import transliterate
 from hayakoe_wyoming.text.readings.rule import Fixed, Piece
 from hayakoe_wyoming.text.readings.words import reading_in_context
-from hayakoe_wyoming.text.tagger import likely_accent, open_jtalk
+from hayakoe_wyoming.text.tagger import likely_accent, open_jtalk, respell_rare_kanji
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -89,8 +88,8 @@ def _label_pronunciation(token: Token) -> str:
 
 
 def _tokenise_stretch(text: str, fixed: Sequence[Fixed]) -> Iterator[Token]:
+    text = respell_rare_kanji(text)
     with open_jtalk() as jtalk:
-        text = normalize_unknown_itaiji(text, inference_jtalk=jtalk)
         rows = _corrected(list(_tag(jtalk, text)), fixed)
         features = jtalk.run_njd_from_mecab(rows, restore_unknown_katakana=True)
         features = pyopenjtalk.apply_postprocessing(
@@ -126,6 +125,10 @@ def _corrected(rows: Sequence[str], fixed: Sequence[Fixed]) -> list[str]:
         joins = "-1" if word.accent is None else "0"
         fields[index][1:] = [*_NOUN, f"#{number}", *_sound(kana, accent), "C1", joins]
         surfaces[index] = word.surface
+        # A noun that joined a word whose accent is given would lose its own.
+        for after in fields[index + 1 : index + 2]:
+            if word.accent is not None and after[1] == "名詞" and after[2] != "接尾":
+                after[12:] = ["0"] * (len(after) >= 12)
     for index, row in enumerate(fields):
         if row[0] == surfaces[index] and (reading := reading_in_context(surfaces, index)):
             row[8:11] = _sound(*reading)
@@ -156,6 +159,6 @@ def _plain_tokens(accent: int | None, feature: NJDFeature) -> Iterator[Token]:
             yield Token(run, (), 0, feature)
         elif moras := split_moras(transliterate(run)):
             yield Token("".join(moras), moras, 0, feature)
-        else:
+        elif run.strip("々ゝゞヽヾ"):  # these only repeat, and here there is nothing to repeat
             _LOGGER.warning("A character has no known reading; add its word to the dictionary")
             _LOGGER.debug("No reading for %r", run)

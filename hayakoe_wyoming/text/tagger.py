@@ -8,12 +8,14 @@ from functools import cache
 
 import pyopenjtalk
 from pyopenjtalk.openjtalk import OpenJTalk
+from pyopenjtalk.utils import get_sudachi_tokenizer, normalize_unknown_itaiji
 
-from hayakoe_wyoming.text.kana import JAPANESE, split_moras
+from hayakoe_wyoming.text.kana import JAPANESE, KANJI, split_moras, to_hiragana
 
 _LOCK = threading.RLock()
 _NOT_JAPANESE = re.compile(f"[^{JAPANESE}]")
 _SOUND = re.compile(r",([ァ-ー’]+),(\d+)/\d+,")
+_UNKNOWN_KANJI = re.compile(rf"([{KANJI}]+)(?:,[^,]*){{6}},\*")
 _REACH = 12  # characters on each side that can change how a word is tagged
 
 
@@ -46,6 +48,21 @@ def likely_accent(kana: str) -> int:
     moras = split_moras(kana)
     accent = max(1, len(moras) - 2)
     return accent - (accent > 1 and moras[accent - 1] in "ーンッ")
+
+
+def respell_rare_kanji(text: str) -> str:
+    """Variant kanji in their usual form, and verbs that the dictionary lacks (嗤って) in kana."""
+    with open_jtalk() as jtalk:
+        text = normalize_unknown_itaiji(text, inference_jtalk=jtalk)
+        unknown = [row[1] for row in map(_UNKNOWN_KANJI.fullmatch, jtalk.run_mecab(text)) if row]
+        if not unknown:  # the usual case, in which Sudachi is never loaded
+            return text
+        return "".join(
+            to_hiragana(word.reading_form())
+            if word.part_of_speech()[0] in ("動詞", "形容詞") and word.surface()[:1] in unknown
+            else word.surface()
+            for word in get_sudachi_tokenizer().tokenize(text)
+        )
 
 
 def cuts_a_word(text: str, start: int, end: int) -> bool:

@@ -46,7 +46,7 @@ def parse(content: bytes, name: str) -> list[Item]:
     """The items of a file. Raises DictionaryError if the file as a whole is broken."""
     try:
         text = content.decode("utf-8-sig")
-        _check_depth(text)
+        _check_depth(text, name)
         # Composing keeps every value as text, so that NO and 007 stay what was typed.
         root = yaml.compose(text, yaml.CBaseLoader)
     except UnicodeDecodeError:
@@ -75,14 +75,14 @@ def write_entry(entry: Entry) -> list[str]:
     return text.splitlines()
 
 
-def _check_depth(text: str) -> None:
+def _check_depth(text: str, name: str) -> None:
     """The composer recurses in C, where too deep a nesting would end the process."""
     depth = 0
     for event in yaml.parse(text, yaml.CBaseLoader):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > _MAX_DEPTH:
-            raise yaml.MarkedYAMLError(problem="nested too deeply", problem_mark=event.start_mark)
+            raise DictionaryError(f"{name} is nested too deeply; {_SHAPE}")
 
 
 def _item(node: yaml.Node, name: str) -> Item:

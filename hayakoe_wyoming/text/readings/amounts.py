@@ -51,7 +51,7 @@ def _rate(match: Match) -> str:
         return speed + amount + unit
     if match["unit"] in UNITS and per in _PER_TIME:
         return amount + unit + _PER_TIME[per]
-    if match["unit"] in UNITS and match["per"] in UNITS and per != "日":
+    if match["unit"] in UNITS and match["per"] in UNITS and per != "日" and not match["count"]:
         return f"{amount}{unit}パー{per}"
     return f"{match['count'] or 1}{'か月' if per == '月' else per}あたり{amount}{unit}"
 
@@ -59,6 +59,8 @@ def _rate(match: Match) -> str:
 def _with_unit(match: Match) -> str:
     amount, symbol = match["amount"], match["unit"]
     if symbol == "K" and len(amount) < 3:  # 4K is a picture, 2700K a colour
+        return match[0]
+    if symbol in ("in", "st", "us") and precedes(match, "[A-Za-z0-9]"):  # 3 in 1
         return match[0]
     if symbol == "m" and precedes(match, "後|経過|間隔で更新"):
         return amount + "分"
@@ -72,13 +74,15 @@ RULES: tuple[Rule, ...] = (
     rule(r"(?<=[はが= ])\.(?=\d)", "0."),
     rule(r"(?<=\d)[eE]([-+])0?(\d\d?)\b", r"かける10の\1\2乗"),
     rule(r"° (?=[CF]\b)", "°"),
-    rule(r"(?<=\d度) ?C\b", ""),
+    rule(r"(?<=\d度) ?C\b|(?<=%) ?RH\b", ""),
     rule(r"(?<=[a-z])\^(?=[23])|(?<=[WN])[・⋅](?=[hm]\b)", ""),
     rule(r"(?<=[はが ])ー(?=\d[\d.]{0,5} ?[度°])", "-"),
     rule(
         rf"(?<![A-Za-z])({any_of(_CURRENCIES)}|\\) ?(-?{NUMBER}(?:[万億]\d*+)?)円?",
         lambda match: match[2] + _CURRENCIES.get(match[1], "円"),
     ),
+    rule(r"(?:(?<=マイナス)|(?<=氷点下))-(?=\d)", ""),
+    rule(r"(?<=\d)(?:st|nd|rd|th)\b", "番目"),
     rule(r"\bB(\d)F\b", r"地下\1階"),
     rule(
         r"(?<![\w.])(\d\d?)F\b", lambda m: m[1] + ("°F" if follows(m, "[気室体]温|温度") else "階")
@@ -96,7 +100,7 @@ RULES: tuple[Rule, ...] = (
     rule(r"(?<=\d) ?~ ?(?=\d\d? ?(時間|[人日つ時月]))", r"\1~"),
     rule(
         rf"(?P<amount>{_SPAN}) ?(?P<unit>{_UNIT}|[{KANJI}ァ-ー]{{1,6}}) ?/ ?"
-        rf"(?P<count>\d*+)(?P<per>{_UNIT}|(?:{_PER_WORD})(?![{KANJI}]))",
+        rf"(?P<count>100(?=k?[mg]))?(?P<per>{_UNIT}|(?:{_PER_WORD})(?![{KANJI}]))",
         _rate,
     ),
     rule(rf"(?<![A-Za-z_])(?P<amount>{_SPAN}) ?(?P<unit>{_UNIT})(?!-[A-Za-z])", _with_unit),

@@ -76,7 +76,7 @@ RULES: tuple[Rule, ...] = (
     rule(rf"{_HAND}{{0,4}}\(([^()]{{1,14}})\){_HAND}{{0,4}}", _kaomoji),
     rule(r"\^[_.o-]?\^;?|>_<|(?<![A-Za-z0-9])(?:T_T|orz|[:;]-?[)DP])(?![A-Za-z0-9])", " "),
     rule(r"(?<=[ぁ-ん!?。])(?:w+(?=[!?。 ]|$)|w{3,}+(?!\.))", ""),  # laughter
-    rule("[#*]?\u20e3", " "),
+    rule("(?<=\\d)\u20e3(?=[^ぁ-ん])", "、"),
     rule("🔟", "10 "),
     rule(f"[{_PICTURES}]", " "),
     rule(f"[{_LISTED}](?=[ぁ-ん)、。~]|$)", lambda match: f" {_value(match)}"),

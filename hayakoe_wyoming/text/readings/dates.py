@@ -74,7 +74,7 @@ def _slashed(match: Match) -> str:
     """1/2 is a date or a fraction, and 120/80 is neither."""
     first, second = int(match[1]), int(match[2])
     is_fraction = follows(match, _FRACTION_BEFORE) or precedes(match, _FRACTION_AFTER)
-    if not is_fraction and precedes(match, "[度°%]"):
+    if not is_fraction and (precedes(match, "[度°%]") or 1900 < first < second < 2200):
         return f"{first}、{second}"
     if not is_fraction and 1 <= first <= 12 and 1 <= second <= 31:
         is_dated = follows(match, _DATE_BEFORE) or precedes(match, _DATE_AFTER)

@@ -39,10 +39,10 @@ def _state(match: Match) -> str:
 @lru_cache(maxsize=4096)
 def _word(word: str) -> str:
     lower = word.lower()
-    if reading := _WORDS.get(word) or _WORDS.get(lower):
-        return reading
     if len(word) == 1:
         return spelled(word)
+    if reading := _WORDS.get(word) or _WORDS.get(lower):
+        return reading
     if word in UNITS and not (word.isupper() or re.search("[aeiou][a-z]", word)):
         return UNITS[word].rpartition("_")[2]
     if reading := tagger.known_reading(word):
@@ -71,12 +71,14 @@ def transliterate(text: str) -> str:
 NAME_RULES: tuple[Rule, ...] = (
     rule(rf"(?<![\w.-]){any_of(_STATES)}(?![\w-]|\.\w)", _state),
     rule(
-        rf"(?i)(?<![A-Za-z0-9])(?<!\d\.){any_of(_COMPOUNDS)}(?![A-Za-z0-9時]|[.:]\d)",
+        rf"(?i)(?<![A-Za-z0-9])(?<!\d\.){any_of(_COMPOUNDS)}(?![A-Za-z時]|(?<=\d)[.:]?\d)",
         lambda match: _WORDS[match[0].lower()],
     ),
 )
 
 WORD_RULES: tuple[Rule, ...] = (
+    rule(r"\ba(?= [a-z]{2})", "ア"),
+    rule(r"(?:(?<=[A-Za-z] )|(?<=[a-z]))TV\b", spelled("TV")),  # Apple TV, but not a plain TV
     rule(r"(?<=[A-Za-z])'(?=(?:s|t|d|m|re|ll|ve)\b)", ""),
     rule(rf"[A-Za-z]{{1,{_LONGEST_WORD}}}", lambda match: _word(match[0])),
 )

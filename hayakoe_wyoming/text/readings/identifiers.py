@@ -20,8 +20,8 @@ def _url(match: Match) -> str:
 
 
 def _dotted(numbers: str, dot: str) -> str:
-    # The kanji keeps Open JTalk from reading 3.10 as a decimal.
-    return dot.join(spelled(n) if re.match(r"0\d", n) else n for n in numbers.split("."))
+    text = dot.join(spelled(n) if re.match(r"0\d", n) else n for n in numbers.split("."))
+    return re.sub("点(?=[0-9]{2})", "テン", text)  # or 3.12 would be read as a decimal
 
 
 def _ip_address(match: Match) -> str:
@@ -80,5 +80,8 @@ NUMBER_RULES: tuple[Rule, ...] = (
     rule(r"(?<![\d.-])\d{3,4}(?:-\d{4}){2,3}(?!\d)", _phone),
     rule(r"(?<![\d.,-])(?!\d00-\d\d00)\d{3}-\d{4}(?![\d.A-Za-z%円年])", _phone),
     rule(r"(?<![\d.,])0+(?=\d\d?(?:[年月日時分秒件個回度%階]|°))", ""),
-    rule(r"(?<![\d.,:])0\d++(?![.:]\d)|(?<![\d.])\d{17,}+", lambda match: spelled(match[0])),
+    rule(
+        r"(?<![\d.,:])(?<!\d[eE][-+])0\d++(?![.:]\d)|(?<![\d.])\d{17,}+",
+        lambda match: spelled(match[0]),
+    ),
 )

@@ -16,7 +16,7 @@ WORD_RULES: tuple[Rule, ...] = (
     rule(r"(\d[^\d\s、。]{0,8}) ?(?:→|⇒|->) ?(?=\d|マイナス)", r"\1から"),
     rule(r"(?i)\bno\. ?(?=\d)|(?<![A-Za-z])#(?=[\d０-９])", "ナンバー"),
     rule(r"(?<=[\w])\.(?=[A-Za-z]{2})(?<!\d\.)|(?<=\d)\.(?=[a-z]{2})", "ドット"),
-    rule(r"(?<=[A-Za-z])(?:[_/-]+(?=\w)|\.(?=[A-Za-z0-9]\b))|(?<=\d)_(?=\w)", " "),
+    rule(r"(?<=[A-Za-z])(?:[_/-]+(?=[\w０-９])|\.(?=[A-Za-z0-9]\b))|(?<=\d)_(?=\w)", " "),
     rule(r"\((株|有)\)", lambda match: {"株": "株式会社", "有": "有限会社"}[match[1]]),
     rule(r"[-=]+>|<[-=]{2,}|[=*+<>#@&%]{3,}|\|+", "、"),
     rule(r"(?<!\d)(?<!\d )[<>](?! ?(?:[\d=]|マイナス))", "'"),
@@ -36,7 +36,4 @@ PUNCTUATION_RULES: tuple[Rule, ...] = (
     rule(f"(?<![{KANJI}]) | (?![{KANJI}])", ""),
     rule("、{2,}", "、"),
     rule(f"([、。{_MARKS}]{{8}})[、。{_MARKS}]+", r"\1"),
-    # Between digits, Open JTalk would take the ASCII marks for part of the number.
-    rule(r"(?<!\d)、|、(?!\d)", ","),
-    rule(r"(?<!\d)。|。(?!\d)", "."),
 )

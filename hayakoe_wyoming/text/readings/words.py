@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from hayakoe_wyoming.text.kana import split_moras
-from hayakoe_wyoming.text.readings.rule import Fixed, Piece, table
+from hayakoe_wyoming.text.readings.rule import Fixed, Piece, lookup_table, table
 
-_NAMES = {character: name for character, name in table("letters")}
+_NAMES = lookup_table("letters")
 _NUMERALS = str.maketrans("0123456789", "零一二三四五六七八九")
 _WORDS = [(re.compile(pattern), kana, int(accent)) for pattern, kana, accent in table("words")]
 _SETTLED = re.compile(
@@ -18,6 +18,7 @@ _HETERONYMS: dict[str, list[tuple[re.Pattern[str], str, int]]] = defaultdict(lis
 for _surface, _kana, _accent, _context in table("heteronyms"):
     _HETERONYMS[_surface].append((re.compile(_context), _kana, int(_accent)))
 _NEIGHBOURS = 8
+_STOPS = str.maketrans("、。’", ",.'")
 
 
 def settle(text: str) -> Iterator[Piece]:
@@ -51,7 +52,7 @@ def reading_in_context(surfaces: Sequence[str], index: int) -> tuple[str, int] |
         return None
     before = "".join(surfaces[max(0, index - _NEIGHBOURS) : index])
     after = "".join(surfaces[index + 1 : index + _NEIGHBOURS])
-    context = unicodedata.normalize("NFKC", f"{before}_{after}")
+    context = unicodedata.normalize("NFKC", f"{before}_{after}").translate(_STOPS)
     for pattern, kana, accent in _HETERONYMS[surfaces[index]]:
         if pattern.search(context):
             return kana, accent
