@@ -5,6 +5,8 @@ import shutil
 import pytest
 
 from hayakoe_wyoming import Engine, Setup
+from hayakoe_wyoming.backends.onnx.backend import OnnxBackend
+from hayakoe_wyoming.voices.library import Library
 from tests import models
 
 
@@ -42,13 +44,38 @@ def own_setup(setup, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def engine(setup):
-    with Engine(setup) as engine:
+def onnx_voices(setup):
+    library = Library(setup.data_dir, setup.source)
+    backend = OnnxBackend(setup.data_dir / "prepared", threads=2)
+    bert = library.bert("onnx")
+    return {name: backend.load(voice, bert) for name, voice in library.scan().voices.items()}
+
+
+@pytest.fixture(scope="session")
+def torch_source(source, tmp_path_factory):
+    """`source` with a tiny DeBERTa too."""
+    from tests.torch_models import write_deberta  # takes seconds
+
+    folder = tmp_path_factory.mktemp("torch") / "source"
+    write_deberta(shutil.copytree(source, folder, copy_function=os.link))
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session", params=["onnx", "torch"])
+def engine(request, setup):
+    """Each backend in turn. Their BERTs differ, so their samples do too."""
+    source = request.getfixturevalue("torch_source") if request.param == "torch" else setup.source
+    with Engine(dataclasses.replace(setup, backend=request.param, source=str(source))) as engine:
         yield engine
 
 
 @pytest.fixture
-def make_engine(own_setup):
+def make_engine(request, own_setup):
+    """On the backend of `engine` in a test that has both, else on ONNX Runtime."""
+    if "engine" in request.fixturenames:
+        shared = request.getfixturevalue("engine").setup
+        own_setup = dataclasses.replace(own_setup, backend=shared.backend, source=shared.source)
     engines = []
 
     def make(**changes):

@@ -4,20 +4,19 @@ import numpy as np
 import pytest
 
 from hayakoe_wyoming.backends.base import Delivery
-from hayakoe_wyoming.backends.onnx.backend import OnnxBackend
+from hayakoe_wyoming.backends.torch.runtime import Buckets
 from hayakoe_wyoming.network.tokens import tokenise
 from hayakoe_wyoming.text.frontend import FrontEnd
-from hayakoe_wyoming.voices.library import Library
 from tests import oracle
 from tests.sound import STEADY, agreement_db
+from tests.torch_models import SharedPool, on_torch
 
 
-@pytest.fixture(scope="module")
-def voices(setup):
-    library = Library(setup.data_dir, setup.source)
-    backend = OnnxBackend(setup.data_dir / "prepared", threads=2)
-    bert = library.bert("onnx")
-    return {name: backend.load(voice, bert) for name, voice in library.scan().voices.items()}
+@pytest.fixture(scope="module", params=["onnx", "torch"])
+def voices(request, onnx_voices):
+    if request.param == "onnx":
+        return onnx_voices
+    return {name: on_torch(voice, SharedPool(), Buckets()) for name, voice in onnx_voices.items()}
 
 
 @pytest.mark.parametrize("case", oracle.SENTENCES, ids=lambda c: f"{c.voice}-{len(c.text)}")
