@@ -16,6 +16,7 @@ from hayakoe_wyoming.backends.onnx import export
 from hayakoe_wyoming.voices.config import parse_config
 from tests.voices import samples
 
+BERT_PATH, VOCABULARY_PATH = "onnx/bert/q8/bert_q8.onnx", "bert/tokenizer/vocab.txt"
 KANA = "".join(map(chr, [*range(0x3041, 0x3097), *range(0x30A1, 0x30FD)]))
 VOCABULARY = ["[PAD]", "[CLS]", "[SEP]", "[UNK]", "\u2028", *".,!?'-今日雨気温電話", *KANA]
 
@@ -53,8 +54,8 @@ def write_bert(root):
     graph = helper.make_graph(nodes, "bert", inputs, outputs, weights)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     files = {
-        "onnx/bert/q8/bert_q8.onnx": model.SerializeToString(),
-        "bert/tokenizer/vocab.txt": "\n".join(VOCABULARY).encode(),
+        BERT_PATH: model.SerializeToString(),
+        VOCABULARY_PATH: "\n".join(VOCABULARY).encode(),
     }
     return samples.write(root, files)
 
@@ -95,3 +96,9 @@ def write_source(root):
     write_bert(root)
     write_seeded_voice(root / "pytorch/speakers/seeded")
     return samples.write(root, samples.voice_files("pytorch/speakers/test-voice"))
+
+
+def repo_files(source):
+    """The source's BERT and `test-voice`, to publish on a hub."""
+    files = samples.voice_files("pytorch/speakers/test-voice")
+    return files | {path: (source / path).read_bytes() for path in (BERT_PATH, VOCABULARY_PATH)}

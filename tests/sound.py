@@ -14,9 +14,18 @@ def agreement_db(got, wanted):
     return 10 * np.log10(np.square(wanted).sum() / max(np.square(got - wanted).sum(), 1e-30))
 
 
+def _loud(audio):
+    return np.flatnonzero(np.abs(audio.samples) > 0.02 * np.abs(audio.samples).max())
+
+
+def silence_at(audio, time):
+    loud = _loud(audio) / audio.sample_rate
+    return loud[loud > time][0] - loud[loud <= time][-1]
+
+
 def silences(audio, least=0.1):
     """Seconds at or under 2% of the peak: before the speech, each long gap in it, and after it."""
-    loud = np.flatnonzero(np.abs(audio.samples) > 0.02 * np.abs(audio.samples).max())
+    loud = _loud(audio)
     gaps = (np.diff(loud) - 1) / audio.sample_rate
     after = len(audio.samples) - 1 - loud[-1]
     return loud[0] / audio.sample_rate, gaps[gaps >= least].tolist(), after / audio.sample_rate

@@ -1,0 +1,140 @@
+"""Order, look-ahead, pacing and the cache, on a voice whose cost the test sets."""
+
+import threading
+import time
+
+import numpy as np
+import pytest
+
+from hayakoe_wyoming.backends.base import PhoneSpan, Rendering, Window
+from hayakoe_wyoming.engine.cache import Cache
+from hayakoe_wyoming.engine.scheduler import Job, Listener, Pace, Scheduler
+from tests.serving import eventually
+
+RATE = 8000
+
+
+class Metronome:
+    """Four windows a sentence; each first runs `before_window`."""
+
+    sample_rate, gain, seconds = RATE, 1.0, 0.2
+
+    def __init__(self, before_window=lambda index: None):
+        self.rendered, self.before_window = [], before_window
+
+    def render(self, utterance, delivery):
+        self.rendered.append(utterance.kana)
+        size = round(self.seconds * RATE)
+        windows = [Window(size, self.seconds, lambda i=i: self.decode(i, size)) for i in range(4)]
+        return Rendering((PhoneSpan("a", 0, 4 * size),), tuple(windows))
+
+    def decode(self, index, size):
+        self.before_window(index)
+        return np.full(size, 0.5, np.float32)
+
+    def pause(self, before, after, delivery):
+        return 0.1
+
+
+@pytest.fixture
+def engine_with(make_engine):
+    def make(voice, **changes):
+        engine = make_engine(voices=["open-jtalk-mei"], threads=1, **changes)
+        engine._roster._built_in.synthesizer = voice
+        return engine
+
+    return make
+
+
+def test_a_slow_host_starts_late_instead_of_stuttering(engine_with):
+    finished = []
+
+    def slowly(index):
+        time.sleep(3 * Metronome.seconds)
+        finished.append(index)
+
+    chunks = engine_with(Metronome(slowly)).stream("はい。")
+    first = next(chunks)
+    # Three windows of audio cover the making of the fourth; two would not cover the last two.
+    assert len(finished) >= 3
+    assert first.seconds > 2.5 * Metronome.seconds
+
+
+def test_a_fast_host_holds_nothing_back(engine_with):
+    heard = threading.Event()
+    voice = Metronome(lambda index: index == 0 or heard.wait(30))
+    voice.seconds = 5
+    chunks = engine_with(voice).stream("はい。")
+    assert next(chunks).seconds == pytest.approx(5, abs=0.05)
+    heard.set()
+
+
+def test_work_stays_near_a_reader_and_stops_when_it_leaves(engine_with):
+    voice = Metronome()
+    engine = engine_with(voice)
+    chunks = engine.stream("長い文です。" * 50)
+    next(chunks)
+    eventually(lambda: len(voice.rendered) == 2)
+    engine.synthesize("はい。")
+    chunks.close()
+    engine.synthesize("いいえ。")
+    assert voice.rendered == ["ナガイブンデス."] * 2 + ["ハイ.", "イーエ."]
+
+
+def test_the_cache_answers_only_the_very_same_speech(engine_with):
+    voice = Metronome()
+    engine = engine_with(voice, cache_mb=1)
+    first, again = (engine.synthesize("はい。いいえ。") for _ in range(2))
+    assert np.array_equal(first.samples, again.samples)
+    assert engine.synthesize("はい。", volume=0.5).samples.max() == 0.25
+    assert len(voice.rendered) == 2
+    for changes in ({"speed": 1.1}, {"seed": 1}, {"noise": 0}, {"pitch": 1.1}):
+        engine.synthesize("はい。", **changes)
+    assert len(voice.rendered) == 6
+
+    uncached = engine_with(voice := Metronome(), cache_mb=0)
+    uncached.synthesize("はい。はい。")
+    assert len(voice.rendered) == 2
+
+
+def test_the_cache_drops_the_least_recently_used():
+    cache = Cache(megabytes=1)
+    for key in "abc":
+        cache.put(key, key, 400_000)
+        cache.get("a")
+    cache.put("huge", "huge", 2 << 20)
+    assert [cache.get(key) for key in ("a", "b", "c", "huge")] == ["a", None, "c", None]
+
+
+def order_of(*clients):
+    """Queues a job for each (name, listener, pace) behind a busy worker."""
+    scheduler, gate, order = Scheduler(workers=1, cores=1), threading.Event(), []
+    scheduler.submit(Listener(dry_at=0), blocker := Job(gate.wait, Pace(), 0))
+    eventually(lambda: blocker.started)
+    jobs = [Job(lambda name=name: order.append(name), pace, 1, 1) for name, _, pace in clients]
+    for (_, listener, _), job in zip(clients, jobs, strict=True):
+        scheduler.submit(listener, job)
+    assert not scheduler.is_working(stuck_after=0)
+    gate.set()
+    for job in jobs:
+        job.future.result(30)
+    assert scheduler.is_working(stuck_after=60)
+    scheduler.close()
+    return order
+
+
+def listener(buffered, **state):
+    return Listener(dry_at=time.monotonic() + buffered, **state)
+
+
+def test_whoever_would_run_dry_first_goes_first():
+    clients = [(name, listener(s), Pace()) for name, s in (("long", 90), ("mid", 40), ("new", 0))]
+    assert order_of(*clients) == ["new", "mid", "long"]
+
+
+@pytest.mark.parametrize(("cost", "first"), [(0.1, "new"), (30, "playing")])
+def test_a_newcomer_may_not_break_up_a_sentence(cost, first):
+    pace = Pace()
+    pace.record(cost, 1)
+    playing = listener(60, is_mid_sentence=True)
+    assert order_of(("playing", playing, pace), ("new", listener(0), pace))[0] == first
