@@ -12,8 +12,8 @@ def repitch(samples: Samples, sample_rate: int, pitch: float, intonation: float)
     import pyworld  # costs nothing until it is used
 
     signal = samples.astype(np.float64)
-    rough, times = pyworld.dio(signal, sample_rate)
-    frequency = pyworld.stonemask(signal, rough, times, sample_rate)
+    # DIO is faster, but takes a third of the voiced frames for noise, which sounds hoarse.
+    frequency, times = pyworld.harvest(signal, sample_rate)
     is_voiced = frequency > 0
     if not is_voiced.any():
         return samples

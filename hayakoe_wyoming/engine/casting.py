@@ -30,6 +30,7 @@ class Offer:
 
 @dataclass(frozen=True)
 class Role:
+    name: str
     voice: Loaded
     speech: Speech  # complete
     delivery: Delivery
@@ -87,7 +88,7 @@ class Casting:
             noise_w=speech["noise_w"],
             seed=speech["seed"],
         )
-        return Role(loaded, speech, delivery)
+        return Role(voice.name, loaded, speech, delivery)
 
     def offers(self) -> list[Offer]:
         """All that is ready to speak, the default first."""

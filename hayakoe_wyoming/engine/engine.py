@@ -125,7 +125,8 @@ class Engine:
         """Loads the default voice, pages it in and measures the host, unless a client has."""
         try:
             with suppress(CancelledError, RuntimeError):  # closed meanwhile
-                self._workshop.casting.role(Speech(), Direction())
+                role = self._workshop.casting.role(Speech(), Direction())
+                _LOGGER.info("Loaded %s", role.name)
                 if not self._has_spoken:
                     self.synthesize(_WARM_UP)
         except HayakoeError as error:

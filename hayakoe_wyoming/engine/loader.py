@@ -69,7 +69,7 @@ class Loader:
             self._failures[voice.fingerprint] = retry_at, _without_traceback(error)
             raise
         self._failures.pop(voice.fingerprint, None)
-        _LOGGER.info("Loaded %s in %.1f s", voice.name, monotonic() - started)
+        _LOGGER.debug("Loaded %s in %.1f s", voice.name, monotonic() - started)
         return loaded
 
     def _make_room(self, name: str) -> None:

@@ -26,6 +26,7 @@ class Session:
     """Thread-safe. With `threads` 1 it runs wholly on the caller's thread."""
 
     def __init__(self, path: Path, threads: int, *, is_optimised: bool = False) -> None:
+        self.name = path.stem
         _share_one_arena()
         options = session_options(threads)
         options.enable_mem_pattern = False  # it would keep a plan for every length ever seen
