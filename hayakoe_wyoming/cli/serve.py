@@ -4,7 +4,7 @@ import asyncio
 import signal
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import AsyncExitStack, nullcontext, suppress
 
 from hayakoe_wyoming.engine.engine import Engine
 from hayakoe_wyoming.server.endpoints import STDIO, serve_stdio
@@ -17,7 +17,21 @@ _FLUSH_SECONDS = 1.0
 
 def run(arguments: Namespace, settings: Settings) -> None:
     """Run the Wyoming server."""
-    asyncio.run(_serve(Engine(settings.setup), settings, arguments.when_listening))
+    asyncio.run(_serve_with_page(Engine(settings.setup), settings, arguments.when_listening))
+
+
+async def _serve_with_page(
+    engine: Engine, settings: Settings, when_listening: Callable[[str], None]
+) -> None:
+    async with AsyncExitStack() as stack:
+        if settings.http:
+            from hayakoe_wyoming.web import access, app  # aiohttp is slow to import
+
+            allowed = access.Access.checked(
+                settings.http, settings.http_token, settings.http_ingress
+            )
+            await stack.enter_async_context(app.running(engine, allowed))
+        await _serve(engine, settings, when_listening)
 
 
 async def _serve(engine: Engine, settings: Settings, when_listening: Callable[[str], None]) -> None:
