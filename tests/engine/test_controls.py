@@ -80,10 +80,9 @@ def test_volume_changes_the_level_alone(say):
 
 
 def test_pitch(say):
-    usual = np.median(pitches(say(TWO)))
-    assert np.median(pitches(say(TWO, pitch=0.8))) / usual == pytest.approx(0.8, abs=0.06)
-    raised = say(f'<prosody pitch="+4st">{TWO}</prosody>')
-    assert np.median(pitches(raised)) / usual == pytest.approx(1.26, abs=0.08)
+    lowered, raised = say(ONE + TWO, pitch=0.8), say(f'<prosody pitch="+4st">{ONE}{TWO}</prosody>')
+    ratios = [np.median(pitches(a)) / np.median(pitches(say(ONE + TWO))) for a in (lowered, raised)]
+    assert ratios == pytest.approx([0.8, 1.26], abs=0.06)
 
 
 def test_intonation(say):
