@@ -66,6 +66,13 @@ def test_the_given_accent_is_spoken(before, after, accent, spoken):
     assert re.search(f"(^|/){spoken}", notation(f"{before}犬太{after}", dictionary=dictionary))
 
 
+def test_the_next_noun_keeps_its_own_accent():
+    assert (
+        notation("犬太センサー", dictionary=words(Entry("犬太", "ぽちた", 1)))
+        == "ポ'チタ/セ'ンサー"
+    )
+
+
 def test_the_labels_carry_the_accent():
     (utterance,) = FrontEnd(words(Entry("犬太", "ぽちた", 2))).analyse(["犬太が"])
     assert "/F:4_2#" in utterance.labels[1]
@@ -74,8 +81,11 @@ def test_the_labels_carry_the_accent():
 
 @pytest.mark.parametrize(
     "fields",
-    [("", "あ"), ("a", ""), ("a", "漢"), ("a", "ーあ"), ("a\n", "あ"), ("a", "あ", 2), ("a", "あ'", 1), ("a", "あ", True), ("a", "あ", 0, 11)],
-)  # fmt: skip
+    [
+        *[("", "あ"), ("a", ""), ("a", "漢"), ("a", "ーあ"), ("a\n", "あ")],
+        *[("a", "あ", 2), ("a", "あ'", 1), ("a", "あ", True), ("a", "あ", 0, 11)],
+    ],
+)
 def test_a_bad_entry_is_refused(fields):
     with pytest.raises(DictionaryError):
         Entry(*fields)

@@ -54,7 +54,10 @@ def parse(content: bytes, name: str) -> list[Item]:
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if "scanning" in (error.context or "") else error.problem_mark
         line = mark.line + 1 if mark else 1
-        raise DictionaryError(f"{name} line {line}: not valid YAML: {error.problem}") from None
+        hint = "; use plain spaces and colons" if re.search("[\t\xa0\u3000：]", text) else ""
+        raise DictionaryError(
+            f"{name} line {line}: not valid YAML: {error.problem}{hint}"
+        ) from None
     except yaml.YAMLError:
         raise DictionaryError(f"{name} holds a control character; remove it") from None
     if root is None or root.value == "":
