@@ -18,11 +18,6 @@ _STRAY = re.compile("[^ァ-ヺー']")
 _QUOTED = re.compile("'([^']*)('?)")
 
 
-def accent_phrases(utterance: Utterance) -> list[AccentPhrase]:
-    """The phrases that are voiced, each with its moras and their tones."""
-    return [phrase for phrase in utterance.phrases if phrase.moras]
-
-
 def write_notation(utterance: Utterance) -> str:
     return write_phrases(utterance.phrases)
 

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hayakoe_wyoming.errors import TextError
-from hayakoe_wyoming.text.accent import accent_phrases, write_notation
+from hayakoe_wyoming.text.accent import write_notation
 from hayakoe_wyoming.text.frontend import FrontEnd
 from hayakoe_wyoming.text.kana import PHONES
 from hayakoe_wyoming.text.segment import Pronounced
@@ -98,7 +98,7 @@ def test_the_stand_in_noun_is_still_a_word():
 def test_notation_and_phrases():
     (utterance,) = analyse(["今日は「雨」です。"])
     assert write_notation(utterance) == "キョ'ーワ「ア'メ」デ'ス。"
-    first = accent_phrases(utterance)[0]
+    first = utterance.phrases[0]
     assert (first.moras, first.tones) == (("キョ", "ー", "ワ"), (1, 0, 0))
 
 

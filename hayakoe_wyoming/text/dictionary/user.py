@@ -20,7 +20,7 @@ class UserDictionary:
 
     def __init__(self, path: Path | None = None, words: Iterable[Entry] = ()) -> None:
         self.path = path
-        self._added = list(words)
+        self._added = {word.key: word for word in words}
         self._saved: list[Entry] = []
         self._problems: list[str] = []
         self._stamp: tuple[float, ...] | None = None
@@ -31,7 +31,7 @@ class UserDictionary:
     def add(self, entry: Entry) -> None:
         """Use a word from now on, in place of any with its surface, without saving it."""
         with self._lock:
-            self._added = [word for word in self._added if word.key != entry.key] + [entry]
+            self._added[entry.key] = entry
             self._index = None
 
     def entries(self) -> list[Entry]:
@@ -54,9 +54,8 @@ class UserDictionary:
             if self.path and self._may_have_changed(self.path):
                 self._reload(self.path)
             if self._index is None:
-                added = {word.key for word in self._added}
-                saved = [word for word in self._saved if word.key not in added]
-                self._index = Index(saved + self._added)
+                saved = [word for word in self._saved if word.key not in self._added]
+                self._index = Index([*saved, *self._added.values()])
             return self._index
 
     def _may_have_changed(self, path: Path) -> bool:
