@@ -54,17 +54,17 @@ def onnx_voices(setup):
 @pytest.fixture(scope="session")
 def torch_source(source, tmp_path_factory):
     """`source` with a tiny DeBERTa too."""
-    from tests.torch_models import write_deberta  # takes seconds
+    from tests.torch_models import write_lookalike_deberta  # takes seconds
 
     folder = tmp_path_factory.mktemp("torch") / "source"
-    write_deberta(shutil.copytree(source, folder, copy_function=os.link))
+    write_lookalike_deberta(shutil.copytree(source, folder, copy_function=os.link))
     yield folder
     shutil.rmtree(folder)
 
 
 @pytest.fixture(scope="session", params=["onnx", "torch"])
 def engine(request, setup):
-    """Each backend in turn. Their BERTs differ, so their samples do too."""
+    """Each backend in turn. Their BERTs differ a little, so their samples do too."""
     source = request.getfixturevalue("torch_source") if request.param == "torch" else setup.source
     with Engine(dataclasses.replace(setup, backend=request.param, source=str(source))) as engine:
         yield engine

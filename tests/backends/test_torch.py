@@ -118,7 +118,7 @@ def test_a_failed_graph_costs_only_speed(onnx_voices, failing, caplog):
         def capture(self, launch):
             return fail() if failing == "capture" and next(calls) == 2 else fail
 
-    voice = on_torch(onnx_voices["test-voice"], Failing(threads=2), Buckets())
+    voice = on_torch(onnx_voices["test-voice"], Failing(threads=1), Buckets())
     assert_same(render(voice, TEXTS[1]), render(onnx_voices["test-voice"], TEXTS[1]))
     assert [r.message for r in caplog.records if r.levelno >= logging.WARNING] == [
         "Speech will be slower, as a CUDA graph failed: CUDA error: operation not permitted"
@@ -162,7 +162,7 @@ def test_running_out_of_memory_keeps_the_graphs():
 
 @pytest.mark.parametrize(("precision", "is_kept"), [(torch.float16, True), (torch.bfloat16, False)])
 def test_low_precision_decodes_only_a_voice_that_bears_it(onnx_voices, precision, is_kept):
-    device = Device(threads=2)
+    device = Device(threads=1)
     device.fast_precision = precision
     got = render(on_torch(onnx_voices["test-voice"], device, Buckets()), TEXTS[0])
     wanted = render(onnx_voices["test-voice"], TEXTS[0])

@@ -23,7 +23,7 @@ def deberta(tmp_path_factory):
     """Its files, and what the whole model makes of a text."""
     root = tmp_path_factory.mktemp("deberta")
     models.write_bert(root)
-    model = write_deberta(root, layers=4)
+    model = write_deberta(root)
     files = Library(root / "data", str(root)).bert("torch")
 
     def third_last(text):
@@ -49,7 +49,7 @@ def test_features_are_the_whole_models_third_last_layer(deberta, buckets):
 
 def test_half_precision(deberta):
     files, third_last = deberta
-    device = Device(threads=2)
+    device = Device(threads=1)
     device.fast_precision = torch.float16
     bert = Bert(files, device, [32])
     features = bert.features(bert.announce(TEXTS[1], may_batch=True))
