@@ -104,10 +104,24 @@ class SpeechApi:
     async def _stream(
         self, request: web.Request, text: str, speech: dict[str, Any], form: Format
     ) -> web.StreamResponse:
-        async with self._speaking(text, speech) as chunks:
-            first = await anext(chunks)  # until now, a failure can have a status of its own
-            async with aclosing(form.encode(first.sample_rate, _chain(first, chunks))) as pieces:
-                return await _send(request, form.content_type, pieces)
+        headers = {"Content-Type": form.content_type, "X-Accel-Buffering": "no"}
+        response = web.StreamResponse(headers=headers)
+        try:
+            async with self._speaking(text, speech) as chunks:
+                first = await anext(chunks)  # until now, a failure can have a status of its own
+                await _send(
+                    request, response, form.encode(first.sample_rate, _chain(first, chunks))
+                )
+        except (ConnectionError, TimeoutError):
+            _LOGGER.debug("A client left or stopped reading")
+            _reset(request)
+        except Exception as error:
+            if not response.prepared:
+                raise
+            # Only the code, as a message may quote the text.
+            _LOGGER.info("Speech over HTTP was cut short: %s", described(error)[0]["error"]["code"])
+            _reset(request)
+        return response
 
 
 def phrase_fields(phrase: AccentPhrase) -> dict[str, Any]:
@@ -130,25 +144,16 @@ async def _chain(first: Audio, rest: AsyncIterator[Audio]) -> AsyncGenerator[Aud
 
 
 async def _send(
-    request: web.Request, content_type: str, pieces: AsyncIterator[bytes]
-) -> web.StreamResponse:
-    response = web.StreamResponse(headers={"Content-Type": content_type, "X-Accel-Buffering": "no"})
+    request: web.Request, response: web.StreamResponse, pieces: AsyncGenerator[bytes, None]
+) -> None:
     # By default the kernel would take a minute of unread audio.
     _set_socket_option(request, socket.SO_SNDBUF, _WRITE_BYTES)
-    try:
-        await response.prepare(request)
+    await response.prepare(request)
+    async with aclosing(pieces):
         async for piece in pieces:
             for start in range(0, len(piece), _WRITE_BYTES):
                 async with asyncio.timeout(STALL_SECONDS):
                     await response.write(piece[start : start + _WRITE_BYTES])
-    except (ConnectionError, TimeoutError):
-        _LOGGER.debug("A client left or stopped reading")
-        _reset(request)
-    except Exception as error:
-        # Only the code, as a message may quote the text.
-        _LOGGER.info("Speech over HTTP was cut short: %s", described(error)[0]["error"]["code"])
-        _reset(request)
-    return response
 
 
 def _reset(request: web.Request) -> None:

@@ -17,7 +17,7 @@ function signIn() {
     dialog.returnValue = "";
     dialog.onclose = () => {
       const form = dialog.querySelector("form");
-      sessionStorage.setItem(TOKEN, form.elements.token.value.trim());
+      if (dialog.returnValue) sessionStorage.setItem(TOKEN, form.elements.token.value.trim());
       form.reset();
       signingIn = null;
       resolve(Boolean(dialog.returnValue));

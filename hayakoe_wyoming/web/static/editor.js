@@ -83,6 +83,7 @@ export async function editWord(word) {
 }
 
 reading.oninput = () => {
+  asking?.abort();
   accents = undefined;
   $("#accent").replaceChildren();
 };

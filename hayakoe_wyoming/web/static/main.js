@@ -7,12 +7,19 @@ import * as voices from "./voices.js";
 
 const VIEWS = { try: tryOut, dictionary, voices, status };
 const POLL_MS = 1000;
-let polling;
+let polling, hasFailed;
 
 const viewName = () => Object.keys(VIEWS).find((name) => location.hash === `#${name}`) ?? "try";
 
 async function refresh() {
-  await VIEWS[viewName()].refresh().catch(report);
+  try {
+    await VIEWS[viewName()].refresh();
+    if (hasFailed) notify();
+    hasFailed = false;
+  } catch (error) {
+    report(error);
+    hasFailed = true;
+  }
   clearTimeout(polling);
   if (VIEWS[viewName()].isLive && !document.hidden) polling = setTimeout(refresh, POLL_MS);
 }

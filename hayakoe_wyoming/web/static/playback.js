@@ -13,12 +13,13 @@ export class Playback {
   chunks = [];
   sentences = [];
   frames = 0;
+  isComplete = false;
   #endsAt = 0;
+  #stopper = new AbortController();
 
   constructor() {
     stopPlayback();
-    current = new AbortController();
-    this.signal = current.signal;
+    current = this.#stopper;
     if (navigator.audioSession) navigator.audioSession.type = "playback"; // despite the mute switch
     context ??= new AudioContext({ sampleRate: RATE });
     context.resume();
@@ -27,16 +28,20 @@ export class Playback {
   /** Resolves once all has been heard, or it is stopped. */
   async play(fields, onChunk = () => {}) {
     let ended;
-    for await (const chunk of speech({ ...fields, sample_rate: RATE }, this.signal)) {
-      this.chunks.push(chunk.samples);
-      this.sentences.push(...chunk.sentences);
-      this.frames += chunk.samples.length;
-      ended = this.#schedule(chunk.samples);
+    try {
+      for await (const chunk of speech({ ...fields, sample_rate: RATE }, this.#stopper.signal)) {
+        this.chunks.push(chunk.samples);
+        this.sentences.push(...chunk.sentences);
+        this.frames += chunk.samples.length;
+        ended = this.#schedule(chunk.samples);
+        onChunk();
+      }
+      this.isComplete = true;
       onChunk();
+      await ended;
+    } finally {
+      this.#stopper.abort();
     }
-    this.isComplete = true;
-    onChunk();
-    await ended;
   }
 
   /** The share of what has arrived that has been heard. */
@@ -63,7 +68,7 @@ export class Playback {
     source.connect(context.destination);
     source.start(start / RATE);
     this.#endsAt = start + samples.length;
-    this.signal.addEventListener("abort", () => source.stop());
+    this.#stopper.signal.addEventListener("abort", () => source.stop());
     return new Promise((resolve) => (source.onended = resolve));
   }
 }

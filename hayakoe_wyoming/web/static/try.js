@@ -11,6 +11,7 @@ import { waveform } from "./waveform.js";
 const form = $("#speak");
 const { text, speed, stop, fix } = form.elements;
 const MAY_BE_MISREAD = /[\p{Script=Han}\p{Script=Katakana}A-Za-z]/u;
+const MARKS = { ".": "。", ",": "、", "!": "！", "?": "？" };
 let playback = null;
 
 const request = () => ({ text: markedUp(text.value, speed.valueAsNumber), voice: chosenVoice() });
@@ -25,6 +26,7 @@ async function correct(surface) {
 }
 
 function wordNode({ surface }, typed) {
+  if (Object.hasOwn(MARKS, surface)) return MARKS[surface];
   // A word that was rewritten, such as a number, would match nothing in the dictionary.
   if (!MAY_BE_MISREAD.test(surface) || !typed.includes(surface)) return surface;
   return h("button.word", { name: surface, onclick: handler(() => correct(surface)) }, surface);
