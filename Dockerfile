@@ -9,7 +9,7 @@ ENV PATH=/opt/venv/bin:$PATH \
 COPY pyproject.toml README.md LICENSE /tmp/source/
 COPY hayakoe_wyoming /tmp/source/hayakoe_wyoming
 COPY addon /opt/app/addon
-# The link makes /data the default data folder, for `docker exec` too.
+# The link gives `docker exec`, which skips the entry point, the same data folder.
 RUN python3 -m venv /opt/venv \
     && pip install --no-cache-dir --only-binary :all: "/tmp/source${EXTRAS:+[$EXTRAS]}" \
     && rm -r /tmp/source \

@@ -11,7 +11,7 @@ from hayakoe_wyoming.cli.main import main
 
 _OPTIONS = "/data/options.json"
 _SHARED_VOICES = Path("/share/hayakoe")
-_DOCKER = {"uri": "tcp://0.0.0.0:10200"}
+_DOCKER = {"uri": "tcp://0.0.0.0:10200", "data_dir": "/data"}
 _ADD_ON = {**_DOCKER, "http": "0.0.0.0:8099", "http_ingress": True}
 
 
