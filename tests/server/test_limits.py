@@ -8,6 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 from addon import health
+from hayakoe_wyoming import Engine
 from hayakoe_wyoming.backends.open_jtalk.voice import OpenJTalkVoice
 from hayakoe_wyoming.engine import engine as engine_module
 from hayakoe_wyoming.engine.threads import run_in_background
@@ -19,6 +20,13 @@ from tests.serving import eventually
 
 SPEECH = ["audio-start", "audio-chunk", "audio-stop"]
 SHORT, PING = frame("synthesize", text="はい。"), frame("ping")
+
+
+@pytest.fixture(scope="module")
+def engine(setup):
+    """One backend is enough here."""
+    with Engine(setup) as engine:
+        yield engine
 
 
 @pytest.fixture
