@@ -107,5 +107,5 @@ if __name__ == "__main__":
     parser.add_argument("--voice", help="default: the first style that is listed as a voice")
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.ERROR)
-    logging.getLogger("haffmpeg").disabled = True  # WAV needs no ffmpeg
+    logging.getLogger("haffmpeg").setLevel(logging.CRITICAL)  # WAV needs no ffmpeg
     asyncio.run(check(arguments.port, arguments.voice))
