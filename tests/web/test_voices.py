@@ -106,7 +106,7 @@ def test_a_download_shows_its_progress_and_a_failing_one_can_be_ended(make_site,
         eventually(lambda: site.voice("jvnv-F2-jp")["download"]["total_bytes"] > 1 << 20)
         assert site.voice("jvnv-F2-jp")["state"] == "downloading"
         hub.release.set()
-        eventually(lambda: site.voice("jvnv-F2-jp")["is_removable"])
+        eventually(lambda: site.voice("jvnv-F2-jp")["state"] == "ready")
 
         site.post("/api/voices/download", name="jvnv-M1-jp")
         assert "jvnv-M1-jp" in eventually(lambda: site.voice("jvnv-M1-jp")["problem"])
