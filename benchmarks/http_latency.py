@@ -86,7 +86,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    flags = "--http", f"127.0.0.1:{port}", "--cache-mb", arguments.cache_mb
+    flags = "--http", f"127.0.0.1:{port}", "--cache-mb", arguments.cache_mb, "--seed", "1"
     with peers.ours(arguments, *flags) as server:
         server.say(TEXT)
         first_audio(server, port)
