@@ -57,6 +57,10 @@ class Synthesizer(Protocol):
     def gain(self) -> float:
         """What brings this voice to the common level."""
 
+    @property
+    def threads(self) -> int:
+        """The cores that `render` and `pause` keep busy."""
+
     def render(self, utterance: Utterance, delivery: Delivery) -> Rendering: ...
 
     def pause(self, before: Utterance, after: Utterance, delivery: Delivery) -> float:

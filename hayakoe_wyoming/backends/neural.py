@@ -4,8 +4,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,6 @@ from numpy.typing import NDArray
 from hayakoe_wyoming.audio.level import steady_gain
 from hayakoe_wyoming.audio.pcm import Samples
 from hayakoe_wyoming.backends.base import Delivery, PhoneSpan, Rendering, Window
-from hayakoe_wyoming.backends.windows import SEAM_FRAMES
 from hayakoe_wyoming.errors import ModelError
 from hayakoe_wyoming.network.tokens import Integers, Tokens, tokenise
 from hayakoe_wyoming.text.frontend import FrontEnd
@@ -23,7 +21,7 @@ from hayakoe_wyoming.voices.voice import Voice
 Floats = NDArray[np.float32]
 Held = TypeVar("Held")  # a tensor that stays with the runtime between stages
 
-_PAUSE_CONTEXT = 32  # characters on each side of a boundary
+_PAUSE_CONTEXT = 20  # characters on each side of a boundary
 _PAUSE_MARKS = frozenset(".!?,")
 _FULL_STOP = Word(".", ".", (".",), (0,))
 _MOST_TOKEN_SECONDS = 3.0
@@ -41,19 +39,34 @@ class TextRequest:
     is_seeded: bool  # then nothing else that is going on may change a bit of the result
 
 
+@dataclass(frozen=True)
+class FlowRequest:
+    token_of_frame: Integers
+    noise: Floats
+    speaker: int
+    onset: int  # the frame at which the first phone starts
+
+
+class Cut(NamedTuple):
+    frames: int
+    work: float  # its cost, as the frames that cost as much in a long window
+
+
 class Runtime(Protocol[Held]):
     """BERT and the three stages of one voice. See `network` for the tensors' shapes."""
+
+    threads: int  # the cores that `text` and `flow` keep busy
 
     def text(self, request: TextRequest) -> tuple[Floats, Held]:
         """Each token's unrounded frames, and the prior."""
 
-    def flow(self, prior: Held, token_of_frame: Integers, noise: Floats, speaker: int) -> Held: ...
+    def flow(self, prior: Held, request: FlowRequest) -> Held: ...
 
     def decode(self, latent: Held, speaker: int, start: int, stop: int) -> Samples:
         """The sound of frames `start` to `stop`, as if the whole had been decoded."""
 
-    def window_sizes(self, frames: int, onset: int) -> Sequence[int]:
-        """How to cut a sentence whose first phone starts at frame `onset`."""
+    def cuts(self, frames: int, onset: int) -> Sequence[Cut]:
+        """The windows in which to decode a sentence."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +78,10 @@ class NeuralVoice(Generic[Held]):
     @property
     def sample_rate(self) -> int:
         return self.voice.architecture.sampling_rate
+
+    @property
+    def threads(self) -> int:
+        return self.runtime.threads
 
     def levelled(self) -> "NeuralVoice[Held]":
         """This voice with its gain measured."""
@@ -82,18 +99,16 @@ class NeuralVoice(Generic[Held]):
         if len(token_of_frame) * self._frame_seconds > _MOST_SECONDS:
             raise ModelError(f"A sentence would last over {_MOST_SECONDS:.0f} s. Speak faster.")
         noise = _noise(random, (len(token_of_frame), sizes.inter_channels), delivery.noise)
-        latent = self.runtime.flow(prior, token_of_frame, noise, delivery.speaker)
         phones = _phone_spans(utterance.words, tokens, frames * sizes.hop_length)
-        onset = next((span.start for span in phones if span.phone not in PUNCTUATION), 0)
-        cuts = np.cumsum([0, *self.runtime.window_sizes(len(noise), onset // sizes.hop_length)])
-        windows = (
-            Window(
-                (stop - start) * sizes.hop_length,
-                (stop - start + SEAM_FRAMES) * self._frame_seconds,
-                partial(self._decode, latent, delivery.speaker, start, stop),
-            )
-            for start, stop in pairwise(cuts.tolist())
-        )
+        spoken = (span.start for span in phones if span.phone not in PUNCTUATION)
+        onset = next(spoken, 0) // sizes.hop_length
+        request = FlowRequest(token_of_frame, noise, delivery.speaker, onset)
+        latent = self.runtime.flow(prior, request)
+        windows, start = [], 0
+        for size, work in self.runtime.cuts(len(noise), onset):
+            decode = partial(self._decode, latent, delivery.speaker, start, start + size)
+            windows.append(Window(size * sizes.hop_length, work * self._frame_seconds, decode))
+            start += size
         return Rendering(phones, tuple(windows))
 
     def pause(self, before: Utterance, after: Utterance, delivery: Delivery) -> float:

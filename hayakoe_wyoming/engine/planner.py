@@ -131,7 +131,8 @@ class Planner:
         self, utterance: Utterance, role: Role
     ) -> tuple[Sequence[PhoneSpan], list[Job[Samples]]]:
         render = partial(role.voice.synthesizer.render, utterance, role.delivery)
-        job = Job(render, role.voice.pace, _BERT_WORK + _WORK_PER_CHARACTER * len(utterance.kana))
+        work = _BERT_WORK + _WORK_PER_CHARACTER * len(utterance.kana)
+        job = Job(render, role.voice.pace, work, threads=role.voice.synthesizer.threads)
         self._workshop.scheduler.submit(self.listener, job)
         rendering = await self.take(job)
         windows = [self._window(role, w.decode, w.samples, w.work) for w in rendering.windows]
@@ -160,6 +161,6 @@ class Planner:
             cache.put((voice.key, arguments), seconds)
             return seconds
 
-        job = Job(predict, voice.pace, _BERT_WORK)
+        job = Job(predict, voice.pace, _BERT_WORK, threads=voice.synthesizer.threads)
         known = cache.get((voice.key, arguments))
         return job if known is None else job.finished(known)

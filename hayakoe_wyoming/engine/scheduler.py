@@ -41,6 +41,7 @@ class Job(Generic[Result]):
     pace: Pace
     work: float
     audio_seconds: float = 0.0  # what it gives the listener; only such jobs measure the pace
+    threads: int = 1  # sharing their cores would slow both sides far more than waiting does
     future: Future[Result] = field(default_factory=Future)
     started: float | None = None
 
@@ -154,12 +155,13 @@ class Scheduler:
             job.future.set_result(result)
         with self._changed:
             self._running.remove(job)
+            self._changed.notify(job.threads - 1)
         return True
 
     def _most_urgent(self) -> Job[Any] | None:
         """The earliest deadline, unless that would break up a sentence that is being heard."""
         first = next(iter(_queued(self._listeners)), None)
-        if first is None:
+        if first is None or sum(job.threads for job in self._running) >= len(self._threads):
             return None
         job, playing = first[1], self._playing()
         lateness = self._lateness(playing)

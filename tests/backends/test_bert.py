@@ -12,34 +12,44 @@ from tests.models import VOCABULARY
 # DeBERTa's content-to-position scores, as PyTorch exports them.
 POSITION_SCORES = """
 <ir_version: 8, opset_import: ["": 17]>
-scores (float[H, T, 8] query, int64[T, T] places, int64[3] repeats, int64[3] shape)
-    => (float[H, T, T] picked) {
-    tiled = Tile(table, repeats)
+scores (int64[1, T] input_ids, int64[1, T] attention_mask) => (float[1, T, T] picked) {
+    query = Gather(embeddings, input_ids)
+    repeats = Shape(attention_mask)
+    batch = Gather(repeats, zero)
+    counts = Concat<axis = 0>(batch, ones)
+    tiled = Tile(table, counts)
+    size = Shape(tiled)
     turned = Transpose<perm = [0, 2, 1]>(tiled)
     all = MatMul(query, turned)
-    expanded = Expand(places, shape)
+    column = Transpose(input_ids)
+    distances = Sub(column, input_ids)
+    middle = Gather(size, one)
+    half = Div(middle, two)
+    places = Add(distances, half)
+    expanded = Expand(places, counts)
     picked = GatherElements<axis = -1>(all, expanded)
 }"""
 
 
-def test_position_tables_are_narrowed_without_changing_a_number(tmp_path):
+@pytest.mark.parametrize(("axis", "is_narrowed"), [("-1", True), ("1", False)])
+def test_position_tables_are_narrowed_only_if_no_number_changes(tmp_path, axis, is_narrowed):
     random = np.random.default_rng(0)
-    model = parser.parse_model(POSITION_SCORES)
-    table = random.standard_normal((2, 512, 8), np.float32)
-    model.graph.initializer.append(numpy_helper.from_array(table, "table"))
+    model = parser.parse_model(POSITION_SCORES.replace("axis = -1", f"axis = {axis}"))
+    constants = {
+        "table": random.standard_normal((1, 512, 8), np.float32),
+        "embeddings": random.standard_normal((300, 8), np.float32),
+        "zero": [0], "one": [1], "ones": [1, 1], "two": [2 if is_narrowed else 1000],
+    }
+    model.graph.initializer.extend(
+        numpy_helper.from_array(np.asarray(value), name) for name, value in constants.items()
+    )
     onnx.save(model, tmp_path / "published.onnx")
     export_bert(tmp_path / "published.onnx", tmp_path)
     operators = [node.op_type for node in onnx.load(tmp_path / "bert.onnx").graph.node]
-    assert "Slice" in operators
-    assert "Tile" not in operators
-    inputs = {
-        "query": random.standard_normal((2, 9, 8), np.float32),
-        "places": 256 + np.subtract.outer(np.arange(9), np.arange(9)),
-        "repeats": np.array([1, 1, 1]),
-        "shape": np.array([2, 9, 9]),
-    }
+    assert ("Slice" in operators, "Tile" not in operators) == (is_narrowed, is_narrowed)
+    ids = np.array([[3, 1, 4, 1, 5]])
     before, after = (
-        ort.InferenceSession(tmp_path / name).run(None, inputs)[0]
+        ort.InferenceSession(tmp_path / name).run(None, {"input_ids": ids, "attention_mask": ids})
         for name in ("published.onnx", "bert.onnx")
     )
     assert np.array_equal(before, after)

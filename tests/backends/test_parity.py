@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
+import torch
 
 from hayakoe_wyoming.backends.base import Delivery
+from hayakoe_wyoming.backends.neural import FlowRequest
+from hayakoe_wyoming.backends.onnx.runtime import OnnxRuntime
 from hayakoe_wyoming.backends.torch.runtime import Buckets
 from hayakoe_wyoming.network.tokens import tokenise
 from hayakoe_wyoming.text.frontend import FrontEnd
@@ -38,8 +41,15 @@ def test_phones_durations_and_waveform(voices, case):
 @pytest.mark.parametrize("name", ["seeded", "test-voice"])
 def test_any_window_equals_that_part_of_the_whole(voices, name):
     runtime, width = voices[name].runtime, voices[name].voice.architecture.inter_channels
-    latent = np.random.default_rng(0).standard_normal((70, width), np.float32)
-    whole = runtime.decode(latent, 0, 0, 70)
-    for start, stop in [(0, 1), (1, 2), (5, 30), (33, 34), (40, 69), (69, 70)]:
-        window = runtime.decode(latent, 0, start, stop)
+    random = np.random.default_rng(0)
+    prior = random.standard_normal((70, 2 * width), np.float32) * 0.3
+    prior = prior if isinstance(runtime, OnnxRuntime) else torch.as_tensor(prior)
+    noise = random.standard_normal((70, width), np.float32)
+
+    def latent(onset):  # the onset moves the seam between the spans
+        return runtime.flow(prior, FlowRequest(np.arange(70), noise, 0, onset))
+
+    whole, seamed = runtime.decode(latent(70), 0, 0, 70), latent(0)
+    for start, stop in [(69, 70), (0, 1), (1, 2), (5, 30), (33, 34), (40, 69)]:
+        window = runtime.decode(seamed, 0, start, stop)
         assert agreement_db(window, whole[start * 512 : stop * 512]) > 60

@@ -4,7 +4,7 @@ import pytest
 from hayakoe_wyoming.backends.onnx.graph import Graph
 from hayakoe_wyoming.backends.onnx.recorder import Recorder
 from hayakoe_wyoming.backends.onnx.sessions import Session
-from hayakoe_wyoming.backends.onnx.toom_cook import FAST_POINTS
+from hayakoe_wyoming.backends.onnx.toom_cook import POINT_LIMITS
 from tests.sound import agreement_db
 
 
@@ -28,7 +28,7 @@ def test_chained_convolutions_pad_with_zeros_at_every_length(tmp_path, width, ke
         for d in (3, 1)
     ]
     graph = Graph(tmp_path / "graph.onnx")
-    recorder = Recorder(graph, FAST_POINTS)
+    recorder = Recorder(graph, POINT_LIMITS[0])
     x = recorder.input("x", width)
     y = recorder.conv(recorder.leaky_relu(recorder.conv(x, *layers[0]), 0.1), *layers[1]) + x
     graph.save([y.as_rows().name])
@@ -37,4 +37,4 @@ def test_chained_convolutions_pad_with_zeros_at_every_length(tmp_path, width, ke
         given = random.standard_normal((length, width), np.float32)
         middle = direct(given, *layers[0])
         wanted = direct(np.maximum(middle, middle * 0.1), *layers[1]) + given
-        assert agreement_db(session.run({"x": given}, length)[0], wanted) > 66
+        assert agreement_db(session.run({"x": given}, length)[0], wanted) > 60

@@ -6,6 +6,7 @@ import logging
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -74,7 +75,7 @@ def test_speech_of_any_usual_length_replays_and_captures_nothing(onnx_voices):
 @pytest.mark.parametrize("frames", [1, 16, 17, 368, 369, 5000])
 @pytest.mark.parametrize("onset", [0, 30, 700])
 def test_windows_cover_the_sentence(frames, onset):
-    sizes = TorchRuntime.window_sizes(None, frames, onset)
+    sizes = [cut.frames for cut in TorchRuntime.cuts(SimpleNamespace(_reach=16), frames, onset)]
     assert sum(sizes) == frames
     assert 0 < min(sizes) <= max(sizes) <= max(Buckets().window_frames) - 2 * 16
 

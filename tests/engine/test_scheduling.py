@@ -17,7 +17,7 @@ RATE = 8000
 class Metronome:
     """Four windows a sentence; each first runs `before_window`."""
 
-    sample_rate, gain, seconds = RATE, 1.0, 0.2
+    sample_rate, gain, threads, seconds = RATE, 1.0, 1, 0.2
 
     def __init__(self, before_window=lambda index: None):
         self.rendered, self.before_window = [], before_window

@@ -11,7 +11,7 @@ from hayakoe_wyoming.backends.onnx.decoder import Decoder, step_path
 from hayakoe_wyoming.backends.onnx.graph import Graph
 from hayakoe_wyoming.backends.onnx.recorder import Recorder
 from hayakoe_wyoming.backends.onnx.runtime import FLOW_GRAPH, TEXT_GRAPH
-from hayakoe_wyoming.backends.onnx.toom_cook import CAUTIOUS_POINTS, FAST_POINTS
+from hayakoe_wyoming.backends.onnx.toom_cook import POINT_LIMITS
 from hayakoe_wyoming.backends.onnx.value import Value
 from hayakoe_wyoming.network.decoder import decoder_step, decoder_steps
 from hayakoe_wyoming.network.flow import FlowInputs, flow_stage
@@ -21,7 +21,8 @@ from hayakoe_wyoming.voices.checkpoint import Checkpoint
 from hayakoe_wyoming.voices.voice import Voice
 
 _TEXT_POINTS = 4  # as exact as a direct sum, which matters where durations are rounded up
-_LEAST_AGREEMENT_DB = 66
+_FLOW_POINTS = 12
+_LEAST_AGREEMENT_DB = 70
 _PROBE_FRAMES = 48
 
 Stage = Callable[[Recorder, Layers[Value], Value], Iterable[Value]]
@@ -29,11 +30,11 @@ Stage = Callable[[Recorder, Layers[Value], Value], Iterable[Value]]
 
 def export_voice(voice: Voice, folder: Path) -> None:
     _record(voice, folder / TEXT_GRAPH, _text, _TEXT_POINTS)
-    _record(voice, folder / FLOW_GRAPH, _flow, CAUTIOUS_POINTS)
+    _record(voice, folder / FLOW_GRAPH, _flow, _FLOW_POINTS)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         exact = _export_decoder(voice, Path(scratch), 0)
     # How much large tiles magnify rounding depends on the weights, so each voice is checked.
-    for points in (FAST_POINTS, CAUTIOUS_POINTS, 0):
+    for points in POINT_LIMITS:
         error = np.square(_export_decoder(voice, folder, points) - exact).sum()
         if error <= np.square(exact).sum() * 10 ** (-_LEAST_AGREEMENT_DB / 10):
             break
@@ -45,7 +46,8 @@ def _export_decoder(voice: Voice, folder: Path, most_points: int) -> np.ndarray:
     for index, step in enumerate(steps):
         _record(voice, step_path(folder, index), partial(_step, index, step.width), most_points)
     latent = np.random.default_rng(0).standard_normal((_PROBE_FRAMES, steps[0].width), np.float32)
-    return Decoder(folder, steps).decode(latent, 0, 0, _PROBE_FRAMES)
+    decoder = Decoder(folder, steps, threads=1)
+    return decoder.decode(decoder.begin(latent, 0, [_PROBE_FRAMES]), 0, _PROBE_FRAMES)
 
 
 def _record(voice: Voice, path: Path, stage: Stage, most_points: int) -> None:

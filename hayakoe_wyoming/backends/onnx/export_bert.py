@@ -1,6 +1,7 @@
 """Rewrites the published BERT graph to load and run faster, with the same numbers."""
 
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import onnxruntime as ort
 from onnx import helper, numpy_helper
 
 from hayakoe_wyoming.backends.onnx.runtime import BERT_GRAPH
-from hayakoe_wyoming.backends.onnx.sessions import session_options
+from hayakoe_wyoming.backends.onnx.sessions import Session, session_options
 
 
 def export_bert(published: Path, folder: Path) -> None:
@@ -18,9 +19,22 @@ def export_bert(published: Path, folder: Path) -> None:
         unpacked = Path(scratch, BERT_GRAPH)
         _resave(published, unpacked, ort.GraphOptimizationLevel.ORT_DISABLE_ALL)
         _resave(unpacked, folder / BERT_GRAPH, ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED)
-    model = onnx.load(folder / BERT_GRAPH, load_external_data=False)
+    path = folder / BERT_GRAPH
+    plain, wanted = path.read_bytes(), _probe(path)
+    model = onnx.load_model_from_string(plain)
     _narrow_position_tables(model.graph)
-    (folder / BERT_GRAPH).write_bytes(model.SerializeToString())
+    path.write_bytes(model.SerializeToString())
+    # Sources export BERT in their own ways, so the rewrite stays only if it changes nothing.
+    with suppress(Exception):
+        if np.array_equal(_probe(path), wanted):
+            return
+    path.write_bytes(plain)
+
+
+def _probe(path: Path) -> np.ndarray:
+    ids = np.arange(1, 13)[None]
+    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
+    return Session(path, 1, is_optimised=True).run(inputs, ids.size)[0]
 
 
 def _resave(source: Path, target: Path, level: ort.GraphOptimizationLevel) -> None:
@@ -40,40 +54,31 @@ def _narrow_position_tables(graph: onnx.GraphProto) -> None:
     """DeBERTa scores all 512 relative positions, then picks the few that the sentence has.
 
     Wherever the graph reads `GatherElements(x · Tile(table)ᵀ, Expand(places))`, cut the table to
-    the range of `places` first. A graph of any other form is left as it is.
+    the range of `places` first. The Tile copies it for each sentence of a batch; we run one.
     """
-    maker = {output: node for node in graph.node for output in node.output}
-    uses = [name for node in graph.node for name in node.input]
     tables = {tensor.name for tensor in graph.initializer if len(tensor.dims) == 3}
-
-    def made_by(name: str, operator: str) -> onnx.NodeProto | None:
-        node = maker.get(name)
-        return node if node and node.op_type == operator else None
-
-    added = []
-    for gather in graph.node:
-        if gather.op_type != "GatherElements" or _attribute(gather, "axis") not in (-1, 2):
-            continue
-        product = made_by(gather.input[0], "FusedMatMul")
-        tile = product and made_by(product.input[1], "Tile")
-        expand = made_by(gather.input[1], "Expand")
-        if not (product and tile and expand and tile.input[0] in tables):
-            continue
-        is_transposed = _attribute(product, "transB") and not _attribute(product, "transBatchB")
-        if is_transposed and all(uses.count(node.output[0]) == 1 for node in (product, tile)):
-            added += _narrowing(tile.input[0], expand, product, gather)
+    tiled = {
+        n.output[0]: n.input[0] for n in graph.node if n.op_type == "Tile" and n.input[0] in tables
+    }
+    maker = {output: node for node in graph.node for output in node.output}
+    for node in graph.node:
+        node.input[:] = [tiled.get(name, name) for name in node.input]
+    for gather in [node for node in graph.node if node.op_type == "GatherElements"]:
+        product, expand = (maker.get(name, onnx.NodeProto()) for name in gather.input)
+        is_match = (product.op_type, expand.op_type) == ("FusedMatMul", "Expand")
+        if is_match and product.input[1] in tables:
+            graph.node.extend(_narrowing(expand, product, gather))  # ONNX Runtime sorts them
     graph.initializer.append(numpy_helper.from_array(np.array([1], np.int64), "one"))
-    graph.node.extend(added)  # ONNX Runtime sorts the nodes itself
-    unused = {node.output[0] for node in graph.node if node.op_type in ("Tile", "Expand")}
-    unused -= {name for node in graph.node for name in node.input}
-    for node in [node for node in graph.node if node.output[0] in unused]:
-        graph.node.remove(node)
+    used = {name for node in graph.node for name in node.input}
+    for node in [node for node in graph.node if node.op_type in ("Tile", "Expand")]:
+        if node.output[0] not in used:
+            graph.node.remove(node)
 
 
 def _narrowing(
-    table: str, expand: onnx.NodeProto, product: onnx.NodeProto, gather: onnx.NodeProto
+    expand: onnx.NodeProto, product: onnx.NodeProto, gather: onnx.NodeProto
 ) -> list[onnx.NodeProto]:
-    """Points `product` and `gather` at new nodes. The Tile goes: we run one sentence at a time."""
+    """Returns new nodes, and points `product` and `gather` at them."""
     nodes: list[onnx.NodeProto] = []
 
     def node(operator: str, *inputs: str, keepdims: int | None = None) -> str:
@@ -84,10 +89,6 @@ def _narrowing(
     places, shape = expand.input
     first, last = (node(end, places, keepdims=0) for end in ("ReduceMin", "ReduceMax"))
     bounds = node("Mul", first, "one"), node("Add", last, "one")
-    product.input[1] = node("Slice", table, *bounds, "one")
+    product.input[1] = node("Slice", product.input[1], *bounds, "one")
     gather.input[1] = node("Expand", node("Sub", places, first), shape)
     return nodes
-
-
-def _attribute(node: onnx.NodeProto, name: str) -> int:
-    return next((attribute.i for attribute in node.attribute if attribute.name == name), 0)

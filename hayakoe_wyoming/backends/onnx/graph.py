@@ -46,6 +46,12 @@ class Graph:
             self._graph.node.append(node)
         return self._known[key]
 
+    def split(self, name: str, count: int) -> list[str]:
+        """Along the first axis."""
+        parts = [f"{name}_{index}" for index in range(count)]
+        self._graph.node.append(helper.make_node("Split", [name], parts, num_outputs=count))
+        return parts
+
     def save(self, outputs: Iterable[str]) -> None:
         for name in outputs:
             output = helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)

@@ -11,6 +11,8 @@ from hayakoe_wyoming.backends.onnx.toom_cook import outputs_per_tile, transforms
 from hayakoe_wyoming.backends.onnx.value import Value
 from hayakoe_wyoming.network.ops import BAND_REACH, LAYER_NORM_EPSILON, Function, Weights
 
+_LARGE_MATRIX = 192 * 192
+
 
 class Recorder:
     """`most_points` bounds the Toom-Cook tiles; with 0 every convolution is direct."""
@@ -75,19 +77,28 @@ class Recorder:
         return replace(y, width=len(weight))
 
     def _tiled_conv(self, x: Value, weight: Weights, bias: Weights, tiling: Tiling) -> Value:
-        graph, (outputs, inputs, kernel) = self._graph, weight.shape
+        graph, (outputs, _, kernel) = self._graph, weight.shape
         transform = transforms(kernel, tiling.outputs)
         points = len(transform.tile)
         tiles = x.gathered(tiling, kernel // 2).reshaped(points, -1)
         y = replace(tiles, name=graph.node("MatMul", graph.floats(transform.tile), tiles.name))
-        kernel_values = np.tensordot(transform.kernel, weight.T, 1)
-        y = y.reshaped(points, -1, inputs).then("MatMul", graph.floats(kernel_values))
+        y = self._point_products(y, np.tensordot(transform.kernel, weight.T, 1))
         # The spare tile gets no bias, so it stays zero and pads the next convolution.
         is_spare = graph.input(recipe(None, tiling), np.int32)
         biases = self.constant(np.stack([bias, np.zeros_like(bias)])).then("Gather", is_spare)
         operands = y.reshaped(points, -1).name, biases.reshaped(-1).name
         result = graph.node("Gemm", graph.floats(transform.output), *operands)
         return Value(graph, result, outputs, tiling)
+
+    def _point_products(self, x: Value, kernels: Weights) -> Value:
+        """Each point's rows times that point's matrix; `kernels` is [points, in, out]."""
+        graph, (points, inputs, outputs) = self._graph, kernels.shape
+        if inputs * outputs < _LARGE_MATRIX:
+            return x.reshaped(points, -1, inputs).then("MatMul", graph.floats(kernels))
+        # A batched product repacks its weights at every run. Single ones are packed once.
+        parts = graph.split(x.reshaped(-1, inputs).name, points)
+        products = map(graph.node, ["MatMul"] * points, parts, map(graph.floats, kernels))
+        return replace(x, name=graph.node("Concat", *products, axis=0))
 
     def layer_norm(self, x: Value, gain: Weights, bias: Weights) -> Value:
         operands = map(self._graph.floats, (gain, bias))

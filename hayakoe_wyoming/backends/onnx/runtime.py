@@ -6,13 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from hayakoe_wyoming.audio.pcm import Samples
-from hayakoe_wyoming.backends.neural import Floats, TextRequest
-from hayakoe_wyoming.backends.onnx.decoder import Decoder
-from hayakoe_wyoming.backends.onnx.sessions import Session
+from hayakoe_wyoming.backends.neural import Cut, Floats, FlowRequest, TextRequest
+from hayakoe_wyoming.backends.onnx import windows
+from hayakoe_wyoming.backends.onnx.decoder import Decoder, Latent
+from hayakoe_wyoming.backends.onnx.sessions import MOST_THREADS, Session
 from hayakoe_wyoming.backends.vocabulary import Vocabulary
-from hayakoe_wyoming.backends.windows import growing_windows
 from hayakoe_wyoming.network.decoder import decoder_steps
-from hayakoe_wyoming.network.tokens import Integers
 from hayakoe_wyoming.voices.config import Architecture
 
 BERT_GRAPH = "bert.onnx"
@@ -36,10 +35,11 @@ class Bert:
 class OnnxRuntime:
     def __init__(self, folder: Path, sizes: Architecture, bert: Bert, threads: int) -> None:
         self._bert = bert
-        self._threads = threads
+        self._workers = threads
+        self.threads = min(threads, MOST_THREADS)
         self._text = Session(folder / TEXT_GRAPH, threads)
         self._flow = Session(folder / FLOW_GRAPH, threads)
-        self._decoder = Decoder(folder, decoder_steps(sizes))
+        self._decoder = Decoder(folder, decoder_steps(sizes), threads)
 
     def text(self, request: TextRequest) -> tuple[Floats, Floats]:
         tokens = request.tokens
@@ -56,17 +56,19 @@ class OnnxRuntime:
         frames, prior = self._text.run(inputs, len(tokens.symbols))
         return frames, prior
 
-    def flow(self, prior: Floats, token_of_frame: Integers, noise: Floats, speaker: int) -> Floats:
+    def flow(self, prior: Floats, request: FlowRequest) -> Latent:
         inputs: dict[str, np.ndarray] = {
             "prior": prior,
-            "token_of_frame": token_of_frame,
-            "noise": noise,
-            "speaker": np.array([speaker]),
+            "token_of_frame": request.token_of_frame,
+            "noise": request.noise,
+            "speaker": np.array([request.speaker]),
         }
-        return self._flow.run(inputs, len(noise))[0]
+        (rows,) = self._flow.run(inputs, len(request.noise))
+        ends = windows.span_ends(len(rows), request.onset, self._workers)
+        return self._decoder.begin(rows, request.speaker, ends)
 
-    def decode(self, latent: Floats, speaker: int, start: int, stop: int) -> Samples:
-        return self._decoder.decode(latent, speaker, start, stop)
+    def decode(self, latent: Latent, speaker: int, start: int, stop: int) -> Samples:
+        return self._decoder.decode(latent, start, stop)
 
-    def window_sizes(self, frames: int, onset: int) -> Sequence[int]:
-        return growing_windows(frames, onset, self._threads)
+    def cuts(self, frames: int, onset: int) -> Sequence[Cut]:
+        return windows.windows(frames, onset, self._workers)

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from hayakoe_wyoming.backends.onnx.tiling import RECIPE_PREFIX, row_numbers
 
 _FATAL_ONLY = 4  # failures reach us as exceptions
-_MOST_THREADS = 8  # one sentence's matrices are too small to keep more busy
+MOST_THREADS = 8  # one sentence's matrices are too small to keep more busy
 
 
 def session_options(threads: int) -> ort.SessionOptions:
     options = ort.SessionOptions()
-    options.intra_op_num_threads = min(threads, _MOST_THREADS)
+    options.intra_op_num_threads = min(threads, MOST_THREADS)
     options.log_severity_level = _FATAL_ONLY
     return options
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.polynomial.polynomial import polyfromroots
 
 from hayakoe_wyoming.network.ops import Weights
 
-# Each two more points cost about 8 dB of float32 accuracy; 18 leave 82 dB in one layer.
-FAST_POINTS = 18
-CAUTIOUS_POINTS = 12
+# From the fastest to none. Each two more points cost a layer about 8 dB of float32 accuracy.
+POINT_LIMITS = (20, 16, 12, 0)
 _POINT_SPREAD = 0.72  # found by search; 1 would space the points evenly in angle
 
 
@@ -34,7 +34,14 @@ def transforms(kernel: int, outputs: int) -> Transforms:
     def powers(terms: int) -> Weights:
         return np.vstack([np.vander(points, terms, increasing=True), np.eye(terms)[-1]])
 
-    return Transforms(np.linalg.inv(powers(count)).T, powers(kernel), powers(outputs).T)
+    # Lagrange's polynomials, as inverting so large a Vandermonde matrix would lose all accuracy.
+    others = [np.delete(points, index) for index in range(len(points))]
+    finite = [
+        np.append(polyfromroots(roots) / np.prod(point - roots), 0)
+        for point, roots in zip(points, others, strict=True)
+    ]
+    tile = np.vstack([*finite, polyfromroots(points)])
+    return Transforms(tile, powers(kernel), powers(outputs).T)
 
 
 def outputs_per_tile(width: int, kernel: int, most_points: int) -> int | None:
@@ -45,11 +52,6 @@ def outputs_per_tile(width: int, kernel: int, most_points: int) -> int | None:
     """
     if width < 32 or (width < 64 and kernel < 7):
         return None
-    if kernel <= 5:
-        outputs = 6 if width <= 128 else 4
-    elif width > 128:
-        outputs = 6
-    else:
-        outputs = 10
+    outputs = 10 if width <= 128 else 4 if kernel <= 5 else 6
     outputs = min(outputs, most_points - kernel + 1)
     return outputs if outputs >= 2 else None

@@ -21,6 +21,7 @@ _EDGE_SECONDS = 0.05
 
 class OpenJTalkVoice:
     sample_rate = 48_000
+    threads = 1
     gain = 0.8  # by `steady_gain`
 
     def __init__(self) -> None:

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from hayakoe_wyoming.audio.pcm import Samples
-from hayakoe_wyoming.backends.neural import Floats, TextRequest
+from hayakoe_wyoming.backends.neural import Cut, Floats, FlowRequest, TextRequest
 from hayakoe_wyoming.backends.torch.bert import Bert
 from hayakoe_wyoming.backends.torch.device import Device, Kernels
 from hayakoe_wyoming.backends.torch.recorder import Recorder, Value
@@ -20,7 +20,6 @@ from hayakoe_wyoming.network.decoder import decoder_step, decoder_steps
 from hayakoe_wyoming.network.flow import FlowInputs, flow_stage
 from hayakoe_wyoming.network.layers import Layers
 from hayakoe_wyoming.network.text import BERT_WIDTH, STYLE_WIDTH, TextInputs, text_stage
-from hayakoe_wyoming.network.tokens import Integers
 from hayakoe_wyoming.voices.checkpoint import Checkpoint
 from hayakoe_wyoming.voices.config import Architecture
 from hayakoe_wyoming.voices.voice import Voice
@@ -43,6 +42,8 @@ class Buckets:
 
 
 class TorchRuntime:
+    threads = 1  # of the workers; the device has its own
+
     def __init__(self, voice: Voice, bert: Bert, device: Device, buckets: Buckets) -> None:
         self._bert = bert
         self._device = device
@@ -86,10 +87,11 @@ class TorchRuntime:
 
         return self._device.run(work)
 
-    def flow(self, prior: Tensor, token_of_frame: Integers, noise: Floats, speaker: int) -> Tensor:
+    def flow(self, prior: Tensor, request: FlowRequest) -> Tensor:
         """Each token has a frame, so the prior fits in any bucket that the frames do."""
-        inputs = np.array([speaker]), prior, token_of_frame, noise
-        return self._device.run(lambda: self._flow(len(noise), *inputs)[0][: len(noise)])
+        frames = len(request.noise)
+        inputs = np.array([request.speaker]), prior, request.token_of_frame, request.noise
+        return self._device.run(lambda: self._flow(frames, *inputs)[0][:frames])
 
     def decode(self, latent: Tensor, speaker: int, start: int, stop: int) -> Samples:
         def work() -> Samples:
@@ -101,11 +103,11 @@ class TorchRuntime:
 
         return self._device.run(work)
 
-    def window_sizes(self, frames: int, onset: int) -> Sequence[int]:
+    def cuts(self, frames: int, onset: int) -> Sequence[Cut]:
         """A window takes milliseconds, so only the first is small."""
         first = min(onset + _FRAMES_AFTER_ONSET, _MOST_WINDOW_FRAMES)
         cuts = [0, *range(first, frames, _MOST_WINDOW_FRAMES), frames]
-        return [stop - start for start, stop in pairwise(cuts)]
+        return [Cut(stop - start, stop - start + 2 * self._reach) for start, stop in pairwise(cuts)]
 
 
 def _record(
