@@ -11,10 +11,9 @@ from statistics import geometric_mean
 from time import sleep
 
 import numpy as np
-import soxr
-from transformers import WhisperForConditionalGeneration, WhisperProcessor, logging
 
 from benchmarks import compare, peers
+from benchmarks.hearing import misheard_percent
 from benchmarks.texts import ANNOUNCEMENTS
 from hayakoe_wyoming.backends.base import Delivery
 from hayakoe_wyoming.backends.torch.backend import TorchBackend
@@ -25,8 +24,6 @@ from hayakoe_wyoming.text.frontend import FrontEnd
 from hayakoe_wyoming.voices.library import Library
 
 TORCH = ("--backend", "torch")
-WHISPER = "openai/whisper-small"
-WHISPER_RATE = 16000
 NEW_LENGTHS = [
     ("窓の外では、静かに雨が降っていて、" * 8)[:n] + "。" for n in (2, 13, 30, 47, 81, 115)
 ]
@@ -109,39 +106,16 @@ def race(arguments: argparse.Namespace) -> list[Row]:
     ]
 
 
-def edit_distance(wanted: str, heard: str) -> int:
-    row = list(range(len(heard) + 1))
-    for count, letter in enumerate(wanted, 1):
-        above, row = row, [count]
-        for index, other in enumerate(heard):
-            row.append(min(above[index + 1] + 1, row[-1] + 1, above[index] + (letter != other)))
-    return row[-1]
-
-
-def kana(text: str) -> str:
-    words = (word for utterance in FrontEnd().analyse([text]) for word in utterance.words)
-    return "".join(word.kana for word in words if not word.is_punctuation)
-
-
 def listen(arguments: argparse.Namespace) -> list[Row]:
     """Only a trained voice can be understood."""
     trained = argparse.Namespace(**{**vars(arguments), "voice": arguments.trained_voice})
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    processor = WhisperProcessor.from_pretrained(WHISPER)
-    model = WhisperForConditionalGeneration.from_pretrained(WHISPER, use_safetensors=True)
-    errors = 0
+    spoken = []
     with peers.ours(trained, *TORCH) as ours:
         for text in ANNOUNCEMENTS:
             with ours.request(text) as chunks:
                 _, pieces, rates = zip(*chunks, strict=True)
-            sound = soxr.resample(np.concatenate(pieces) / 32768, rates[0], WHISPER_RATE)
-            heard = processor(sound, sampling_rate=WHISPER_RATE, return_tensors="pt")
-            ids = model.generate(heard.input_features, language="ja", max_new_tokens=120)
-            transcript = processor.batch_decode(ids, skip_special_tokens=True)[0]
-            errors += edit_distance(kana(text), kana(transcript))
-    total = sum(len(kana(text)) for text in ANNOUNCEMENTS)
-    return [Row("Kana misheard, %", 100 * errors / total, most=8, detail=f"{errors} of {total}")]
+            spoken.append((text, np.concatenate(pieces) / 32768, rates[0]))
+    return [Row("Kana misheard, %", misheard_percent(spoken), most=8)]
 
 
 @dataclass

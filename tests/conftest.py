@@ -11,9 +11,9 @@ from tests import models
 
 
 def pytest_configure():
-    # No test may reach the real Hub or the user's own data by accident. Nothing serves port 9.
-    os.environ["REAL_HF_ENDPOINT"] = os.environ.get("HF_ENDPOINT", "https://huggingface.co")
-    os.environ["HF_ENDPOINT"] = "http://127.0.0.1:9"
+    # No test may reach the real Hub by accident. Nothing serves port 9.
+    if "HAYAKOE_LISTEN" not in os.environ:
+        os.environ["HF_ENDPOINT"] = "http://127.0.0.1:9"
 
 
 @pytest.fixture(scope="session")

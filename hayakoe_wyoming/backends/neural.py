@@ -19,7 +19,9 @@ from hayakoe_wyoming.text.utterance import PUNCTUATION, Utterance, Word
 from hayakoe_wyoming.voices.voice import Voice
 
 Floats = NDArray[np.float32]
-Held = TypeVar("Held")  # a tensor that stays with the runtime between stages
+# These stay with the runtime between stages, in whatever form suits it.
+Prior = TypeVar("Prior")
+Latent = TypeVar("Latent")
 
 _PAUSE_CONTEXT = 20  # characters on each side of a boundary
 _PAUSE_MARKS = frozenset(".!?,")
@@ -52,17 +54,17 @@ class Cut(NamedTuple):
     work: float  # its cost, as the frames that cost as much in a long window
 
 
-class Runtime(Protocol[Held]):
+class Runtime(Protocol[Prior, Latent]):
     """BERT and the three stages of one voice. See `network` for the tensors' shapes."""
 
     threads: int  # the cores that `text` and `flow` keep busy
 
-    def text(self, request: TextRequest) -> tuple[Floats, Held]:
+    def text(self, request: TextRequest) -> tuple[Floats, Prior]:
         """Each token's unrounded frames, and the prior."""
 
-    def flow(self, prior: Held, request: FlowRequest) -> Held: ...
+    def flow(self, prior: Prior, request: FlowRequest) -> Latent: ...
 
-    def decode(self, latent: Held, speaker: int, start: int, stop: int) -> Samples:
+    def decode(self, latent: Latent, speaker: int, start: int, stop: int) -> Samples:
         """The sound of frames `start` to `stop`, as if the whole had been decoded."""
 
     def cuts(self, frames: int, onset: int) -> Sequence[Cut]:
@@ -70,9 +72,9 @@ class Runtime(Protocol[Held]):
 
 
 @dataclass(frozen=True)
-class NeuralVoice(Generic[Held]):
+class NeuralVoice(Generic[Prior, Latent]):
     voice: Voice
-    runtime: Runtime[Held]
+    runtime: Runtime[Prior, Latent]
     gain: float = 1.0
 
     @property
@@ -83,7 +85,7 @@ class NeuralVoice(Generic[Held]):
     def threads(self) -> int:
         return self.runtime.threads
 
-    def levelled(self) -> "NeuralVoice[Held]":
+    def levelled(self) -> "NeuralVoice[Prior, Latent]":
         """This voice with its gain measured."""
         (utterance,) = FrontEnd().analyse([_LEVEL_TEXT])
         delivery = Delivery(style=next(iter(self.voice.styles.values())), seed=0)
@@ -128,7 +130,7 @@ class NeuralVoice(Generic[Held]):
 
     def _durations(
         self, words: Sequence[Word], tokens: Tokens, delivery: Delivery, random: np.random.Generator
-    ) -> tuple[Integers, Held]:
+    ) -> tuple[Integers, Prior]:
         mean, chosen = self.voice.style_vectors[[0, delivery.style]]
         style = mean + (chosen - mean) * delivery.style_weight
         noise = _noise(random, (len(tokens.symbols), 2), delivery.noise_w)
@@ -145,7 +147,7 @@ class NeuralVoice(Generic[Held]):
         most = _MOST_TOKEN_SECONDS / self._frame_seconds
         return np.ceil(frames.clip(1, most)).astype(np.int64), prior
 
-    def _decode(self, latent: Held, speaker: int, start: int, stop: int) -> Samples:
+    def _decode(self, latent: Latent, speaker: int, start: int, stop: int) -> Samples:
         samples = self.runtime.decode(latent, speaker, start, stop)
         if not np.isfinite(samples).all():
             raise ModelError(f"{self.voice.name} gave invalid sound. Lower the style weight.")

@@ -75,9 +75,12 @@ class Engine:
         """Every voice, style and preset that is ready to speak, the default first."""
         return self._workshop.casting.offers()
 
+    def is_working(self) -> bool:
+        """False if a synthesis worker is dead or stuck."""
+        return self._workshop.scheduler.is_working(_STUCK_SECONDS)
+
     def status(self) -> Status:
-        is_working = self._workshop.scheduler.is_working(_STUCK_SECONDS)
-        return status(self._backend, self._roster, is_working)
+        return status(self._backend, self._roster, self.is_working())
 
     def start_serving(self) -> None:
         """Fetches and loads in the background, with the built-in voice standing in meanwhile."""
@@ -126,7 +129,7 @@ class Engine:
         try:
             with suppress(CancelledError, RuntimeError):  # closed meanwhile
                 role = self._workshop.casting.role(Speech(), Direction())
-                _LOGGER.info("Loaded %s", role.name)
+                _LOGGER.info("Ready to speak as %s", role.name)
                 if not self._has_spoken:
                     self.synthesize(_WARM_UP)
         except HayakoeError as error:

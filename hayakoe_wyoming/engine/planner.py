@@ -1,6 +1,7 @@
 """Sets a request's sentences going: reads each, renders it and queues its windows."""
 
 import asyncio
+import logging
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Hashable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ from hayakoe_wyoming.text.utterance import Utterance
 
 Result = TypeVar("Result")
 
+_LOGGER = logging.getLogger(__name__)
 _MOST_PHONES = 360  # at normal speed: about half a minute, which bounds the flow's memory
 _BERT_WORK = 0.2  # rough costs, in the units of `Window.work`
 _WORK_PER_CHARACTER = 0.03
@@ -84,6 +86,7 @@ class Planner:
                 break_s = (break_s or 0.0) + segment.break_s
             role = await self.role(segment.direction)
             for utterance in await self._read(segment, role):
+                _LOGGER.debug("%s says %s", role.name, utterance.kana)
                 line = await self._line(previous, utterance, role, joint, break_s)
                 yield line
                 if previous is None:  # nothing may compete with the first sound

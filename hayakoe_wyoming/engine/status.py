@@ -28,7 +28,7 @@ class VoiceStatus:
 @dataclass(frozen=True)
 class Status:
     backend: str
-    is_working: bool  # false if a synthesis worker is dead or stuck
+    is_working: bool
     voices: tuple[VoiceStatus, ...]
 
 

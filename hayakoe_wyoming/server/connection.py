@@ -101,7 +101,7 @@ class Connection:
             case "describe", _:
                 await self._send(await in_thread(lambda: info_event(self._engine.voices())))
             case "ping", _:
-                if not (await in_thread(self._engine.status)).is_working:
+                if not self._engine.is_working():
                     raise ServerError("A synthesis worker is dead or stuck. Restart the server.")
                 text = event.data.get("text")
                 await self._send(Pong(_clean(text) if isinstance(text, str) else None).event())

@@ -38,7 +38,10 @@ def test_position_tables_are_narrowed_only_if_no_number_changes(tmp_path, axis, 
     constants = {
         "table": random.standard_normal((1, 512, 8), np.float32),
         "embeddings": random.standard_normal((300, 8), np.float32),
-        "zero": [0], "one": [1], "ones": [1, 1], "two": [2 if is_narrowed else 1000],
+        "zero": [0],
+        "one": [1],
+        "ones": [1, 1],
+        "two": [2 if is_narrowed else 1000],
     }
     model.graph.initializer.extend(
         numpy_helper.from_array(np.asarray(value), name) for name, value in constants.items()

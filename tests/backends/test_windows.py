@@ -9,8 +9,8 @@ from hayakoe_wyoming.backends.onnx.windows import span_ends, windows
 def test_windows_and_spans_cover_the_sentence_and_start_small(frames, onset, workers):
     sizes = [cut.frames for cut in windows(frames, onset, workers)]
     assert sum(sizes) == frames
-    assert 0 < min(sizes) <= max(sizes) < 160
-    assert sizes[0] <= onset + 20
+    assert 0 < min(sizes) <= max(sizes) < 162
+    assert sizes[0] <= onset + 24
     ends = span_ends(frames, onset, workers)
     assert ends == sorted(set(ends))
     assert (ends[0] >= sizes[0], ends[-1]) == (True, frames)

@@ -21,7 +21,7 @@ from hayakoe_wyoming.voices.checkpoint import Checkpoint
 from hayakoe_wyoming.voices.voice import Voice
 
 _TEXT_POINTS = 4  # as exact as a direct sum, which matters where durations are rounded up
-_FLOW_POINTS = 12
+_FLOW_POINTS = 8
 _LEAST_AGREEMENT_DB = 70
 _PROBE_FRAMES = 48
 

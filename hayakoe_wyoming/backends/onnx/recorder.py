@@ -56,7 +56,7 @@ class Recorder:
         outputs, inputs, kernel = weight.shape
         if kernel == 1:
             return self.linear(x, weight[:, :, 0], bias)
-        if size := outputs_per_tile(min(inputs, outputs), kernel, self._most_points):
+        if size := outputs_per_tile(inputs, outputs, kernel, self._most_points):
             return self._tiled_conv(x, weight, bias, Tiling(size, dilation))
         return self._direct_conv(x, weight, bias, dilation, groups=1)
 

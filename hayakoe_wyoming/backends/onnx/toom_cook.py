@@ -4,6 +4,7 @@ A tile of `outputs + kernel - 1` rows is evaluated at that many points, multipli
 with the kernel's values there, and turned back into `outputs` rows.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cache
 
@@ -14,6 +15,7 @@ from hayakoe_wyoming.network.ops import Weights
 
 # From the fastest to none. Each two more points cost a layer about 8 dB of float32 accuracy.
 POINT_LIMITS = (20, 16, 12, 0)
+_TILE_SIZES = ((128 * 128, 10), (256 * 256, 8), (512 * 512, 4), (math.inf, 2))  # by weights a tap
 _POINT_SPREAD = 0.72  # found by search; 1 would space the points evenly in angle
 
 
@@ -44,14 +46,15 @@ def transforms(kernel: int, outputs: int) -> Transforms:
     return Transforms(tile, powers(kernel), powers(outputs).T)
 
 
-def outputs_per_tile(width: int, kernel: int, most_points: int) -> int | None:
-    """The quickest tile for a layer whose narrower side has `width` channels; None for none.
+def outputs_per_tile(inputs: int, outputs: int, kernel: int, most_points: int) -> int | None:
+    """The quickest tile for a layer of these channels; None if a direct sum is quicker.
 
     Wide layers run on few rows, so reading their weights, which grow with the tile, is what
     costs. In narrow layers the transforms cost more than they save.
     """
+    width = min(inputs, outputs)
     if width < 32 or (width < 64 and kernel < 7):
         return None
-    outputs = 10 if width <= 128 else 4 if kernel <= 5 else 6
-    outputs = min(outputs, most_points - kernel + 1)
-    return outputs if outputs >= 2 else None
+    size = next(size for limit, size in _TILE_SIZES if inputs * outputs <= limit)
+    size = min(size, most_points - kernel + 1)
+    return size if size >= 2 else None

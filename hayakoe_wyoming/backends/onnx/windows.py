@@ -9,8 +9,8 @@ from itertools import accumulate, pairwise
 
 from hayakoe_wyoming.backends.neural import Cut
 
-_FIRST_FRAMES = 10
-_FRAMES_AFTER_ONSET = 3
+_FIRST_FRAMES = 8
+_LEAST_FRAMES = 12
 _MOST_FRAMES = 150  # a window cannot be interrupted, so this bounds another client's wait
 _SEAM_FRAMES = 3  # what one more window costs
 _SPAN_FRAMES = 420
@@ -20,7 +20,7 @@ _WIDE_SHARE = 0.16  # what a frame costs in the wide steps, against the narrow o
 def span_ends(frames: int, onset: int, workers: int) -> list[int]:
     """One worker has no time for a second span before its first window has been played."""
     first = sum(_opening(onset, workers)) + _SEAM_FRAMES if workers > 1 else onset + _MOST_FRAMES
-    return [*range(first, frames - _FIRST_FRAMES, _SPAN_FRAMES), frames]
+    return [*range(first, frames - _LEAST_FRAMES, _SPAN_FRAMES), frames]
 
 
 def windows(frames: int, onset: int, workers: int) -> list[Cut]:
@@ -30,21 +30,28 @@ def windows(frames: int, onset: int, workers: int) -> list[Cut]:
     for start, stop in pairwise(span_ends(frames, onset, workers)):
         waiting = [index for index, end in enumerate(accumulate(sizes)) if end > start]
         for index in waiting[:workers]:
-            work[index] += (stop - start) * _WIDE_SHARE / math.sqrt(workers)
+            work[index] += _span_cost(stop - start, workers)
     return [*map(Cut, sizes, work)]
+
+
+def _span_cost(frames: int, workers: int) -> float:
+    return frames * _WIDE_SHARE / math.sqrt(workers)
 
 
 def _opening(onset: int, workers: int) -> list[int]:
     """Just enough to be heard, and beside it enough to play while the next span is made."""
-    first = max(_FIRST_FRAMES, onset + _FRAMES_AFTER_ONSET)
-    return [first, _FIRST_FRAMES + _SEAM_FRAMES][:workers]
+    if workers == 1:
+        return [max(_LEAST_FRAMES, onset + _SEAM_FRAMES)]
+    return [_FIRST_FRAMES, max(onset, _LEAST_FRAMES)]
 
 
 def _sizes(frames: int, onset: int, workers: int) -> list[int]:
     """They grow as fast as playback allows, and end so that all workers finish together."""
     wanted: list[float] = [*_opening(onset, workers)]
     growth = 10 ** (1 / (workers + 1))
-    size = sum(wanted) * growth * (1 if workers == 1 else 0.7)
+    size = sum(wanted) * growth
+    if workers > 1:
+        size -= _span_cost(min(frames, _SPAN_FRAMES), workers) / 3
     loads = [0] * workers
     sizes = []
     while frames:
@@ -52,8 +59,8 @@ def _sizes(frames: int, onset: int, workers: int) -> list[int]:
             wanted, size = [size], size * growth
         worker = loads.index(min(loads))
         fair_share = (sum(loads) + frames) / workers - loads[worker] + _SEAM_FRAMES / 2
-        taken = round(min(wanted.pop(0), _MOST_FRAMES, max(fair_share, _FIRST_FRAMES)))
-        if frames - taken < _FIRST_FRAMES:
+        taken = round(min(wanted.pop(0), _MOST_FRAMES, max(fair_share, _LEAST_FRAMES)))
+        if frames - taken < _LEAST_FRAMES:
             taken = frames
         sizes.append(taken)
         loads[worker] += taken + _SEAM_FRAMES
