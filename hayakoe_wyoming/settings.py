@@ -3,7 +3,7 @@
 import json
 import os
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -95,7 +95,9 @@ def _read(path: Path) -> object:
         if path.stat().st_size > _MAX_BYTES:
             raise SettingsError(f"it is over {_MAX_BYTES >> 20} MiB.")
         text = path.read_text(encoding="utf-8-sig")
-        return (json.loads(text) if path.suffix == ".json" else yaml.load(text, _Loader)) or {}
+        if path.suffix == ".json":
+            return json.loads(text, object_pairs_hook=_each_once)
+        return yaml.load(text, _Loader) or {}
     except OSError as error:
         raise SettingsError(f"{error.strerror}.") from error
     except UnicodeError as error:
@@ -106,7 +108,8 @@ def _read(path: Path) -> object:
 
 
 def _checked(document: object, folder: Path) -> dict[str, Any]:
-    given = {_PLURALS.get(name, name): v for name, v in _fields(document, "The file").items()}
+    fields = _fields(document, "The file").items()
+    given = _each_once((_PLURALS.get(name, name), value) for name, value in fields)
     collections = {name: given.pop(name) for name in _COLLECTIONS if name in given}
     values = _options(given, SERVER_OPTIONS | SETUP_OPTIONS | SPEECH_OPTIONS, _COLLECTIONS)
     if "source" in values and "://" not in values["source"]:
@@ -171,11 +174,20 @@ def _word(value: object) -> Entry:
 
 def _fields(value: object, what: str) -> dict[str, object]:
     """Empty values count as left out."""
-    return {
-        name.lower().replace("-", "_"): item
+    return _each_once(
+        (name.lower().replace("-", "_"), item)
         for name, item in _named(value, what).items()
         if item not in (None, "", "null", "~")
-    }
+    )
+
+
+def _each_once(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:
+    values = {}
+    for name, value in pairs:
+        if name in values:
+            raise SettingsError(f"{name} is set twice.")
+        values[name] = value
+    return values
 
 
 def _named(value: object, what: str) -> dict[str, object]:

@@ -39,6 +39,18 @@ def test_say_from_an_argument_and_from_stdin(setup, make_engine, tmp_path):
     assert np.abs(read_wav(path)[0] - wanted.samples).max() < 1e-4
 
 
+def test_a_preset_beats_the_file_and_a_flag_beats_the_preset(tmp_path):
+    def seconds(*more):
+        options = ["--config", tmp_path / "s.yaml", "--data-dir", tmp_path, "--voice", "slow"]
+        output("say", "こんにちは。", "-o", tmp_path / "out.wav", *options, *more)
+        return len(read_wav(tmp_path / "out.wav")[0]) / 48000
+
+    (tmp_path / "s.yaml").write_text(
+        "speed: 2\npresets: {slow: {voice: open-jtalk-mei, speed: 0.5}}"
+    )
+    assert seconds() > 1.5 * seconds("--speed", 1)
+
+
 def test_say_speaks_offline_and_says_why(tmp_path):
     result = run("say", "はい。", "-o", tmp_path / "out.wav", "--data-dir", tmp_path)
     assert b"open-jtalk-mei speaks in place of jvnv-F1-jp" in result.stderr
@@ -69,6 +81,7 @@ def test_a_failure_is_one_line_and_keeps_the_earlier_file(setup, tmp_path, argum
 def test_read_gives_a_line_for_each_line_with_no_model(tmp_path):
     lines = output("read", "--data-dir", tmp_path, input="雨です。はい！\n\n07:05".encode())
     assert lines == "アメデス。ハイ！\n\nシチジゴフン\n"
+    assert output("read", "三つ目と四つ目", "--data-dir", tmp_path) == "ミッツメトヨッツメ\n"
     assert output("read", "--accent", "雨です", "--data-dir", tmp_path) == "ア'メデス\n"
 
 

@@ -40,6 +40,8 @@ class Joiner:
 
     def start_sentence(self, gap: Gap) -> None:
         self._tail, self._lead = np.concatenate([self._tail, self._lead]), silence(0)
+        if self._gap:  # the sentence before had no sound
+            gap = Gap(max(gap.least, self._gap.least), max(gap.most, self._gap.most))
         self._gap = gap
 
     def feed(self, samples: Samples, threshold: float, *, may_end: bool) -> Samples:

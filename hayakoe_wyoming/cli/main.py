@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from hayakoe_wyoming.backends import choice
 from hayakoe_wyoming.cli import bench, dictionary, serve, speak, voices
 from hayakoe_wyoming.engine.options import SPEECH_OPTIONS, Option
 from hayakoe_wyoming.engine.setup import SETUP_OPTIONS
@@ -46,6 +47,9 @@ def _run(arguments: Namespace) -> int:
     try:
         settings = load_settings(given.get("config"), flags, arguments.defaults)
         logging.getLogger("hayakoe_wyoming").setLevel("DEBUG" if settings.debug else "INFO")
+        if arguments.run is not serve.run and not settings.debug:  # news only in a server's log
+            logging.getLogger(choice.__name__).setLevel("WARNING")
+        arguments.flags = flags
         arguments.run(arguments, settings)
         sys.stdout.flush()
     except KeyboardInterrupt:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from hayakoe_wyoming.audio.pcm import open_wav
 from hayakoe_wyoming.engine.engine import Engine
+from hayakoe_wyoming.engine.options import checked_speech
 from hayakoe_wyoming.engine.reading import Reader
 from hayakoe_wyoming.errors import TextError
 from hayakoe_wyoming.settings import Settings
@@ -27,9 +28,11 @@ def say(arguments: Namespace, settings: Settings) -> None:
     if not output.parent.is_dir():  # before the work, not after
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), output.parent)
     text = "".join(_lines(arguments.text))
+    # Unlike the settings file, a flag wins over a preset.
+    flagged = {name: v for name, v in settings.setup.speech.items() if name in arguments.flags}
     # The output is opened last, so that a failure leaves an earlier file whole.
     with Engine(settings.setup) as engine, tempfile.TemporaryFile() as draft:
-        chunks = engine.stream(text, **settings.setup.speech)
+        chunks = engine.stream(text, **checked_speech(flagged))
         first = next(chunks)
         with open_wav(draft, first.sample_rate) as wav:
             for chunk in chain([first], chunks):

@@ -30,7 +30,7 @@ class Offer:
 
 @dataclass(frozen=True)
 class Role:
-    name: str
+    about: Voice | BuiltIn
     voice: Loaded
     speech: Speech  # complete
     delivery: Delivery
@@ -56,18 +56,23 @@ class Casting:
             base, choices, _ = self._parse(name)
             if name == self._names[0]:
                 choices += _choices(self._setup.speech)
-            if isinstance(voice := ready.get(base), Voice):
+            if voice := ready.get(base):
                 self._choose(voice, choices)
 
-    def role(self, request: Speech, direction: Direction) -> Role:
-        """Blocks while the voice loads."""
+    def role(self, request: Speech, direction: Direction, plain: Role | None = None) -> Role:
+        """Blocks while the voice loads. A request keeps `plain`'s even if its files change."""
         name = direction.voice or request.get("voice")
         base, choices, preset = self._parse(name or self._names[0])
+        if not name and not self._roster.is_serving:  # a server checked this as it started
+            choices = _choices(self._setup.speech) + choices
         if not direction.voice:
             choices += _choices(request)
         if direction.style:
             choices.append(direction.style)
-        voice, loaded = self._roster.get(base, is_named=bool(name or self._setup.voices))
+        if plain and not direction.voice:
+            voice, loaded = plain.about, plain.voice
+        else:
+            voice, loaded = self._roster.get(base, is_named=bool(name or self._setup.voices))
         is_stand_in = isinstance(voice, BuiltIn) and base != voice.name
         style, speaker = self._choose(voice, [] if is_stand_in else choices)
         speech = DEFAULT_SPEECH | checked_speech(self._setup.speech) | preset | request
@@ -88,7 +93,7 @@ class Casting:
             noise_w=speech["noise_w"],
             seed=speech["seed"],
         )
-        return Role(voice.name, loaded, speech, delivery)
+        return Role(voice, loaded, speech, delivery)
 
     def offers(self) -> list[Offer]:
         """All that is ready to speak, the default first."""

@@ -129,7 +129,7 @@ class Engine:
         try:
             with suppress(CancelledError, RuntimeError):  # closed meanwhile
                 role = self._workshop.casting.role(Speech(), Direction())
-                _LOGGER.info("Ready to speak as %s", role.name)
+                _LOGGER.info("Ready to speak as %s", role.about.name)
                 if not self._has_spoken:
                     self.synthesize(_WARM_UP)
         except HayakoeError as error:

@@ -14,6 +14,7 @@ from hayakoe_wyoming.voices.voice import Voice
 
 _LOGGER = logging.getLogger(__name__)
 _RETRY_SECONDS = 10.0  # a failed load can be slow, and must not hold up every request
+_REMEMBERED_SECONDS = 300.0
 
 
 @dataclass(eq=False)
@@ -53,20 +54,21 @@ class Loader:
             self._recent.pop(name, None)
 
     def failure(self, voice: Voice) -> HayakoeError | None:
-        """Why its last load failed."""
-        return self._failures.get(voice.fingerprint, (0, None))[1]
+        """Why its last load failed, if that was lately: the cause may have passed."""
+        failed_at, error = self._failures.get(voice.fingerprint, (0, None))
+        return error if monotonic() < failed_at + _REMEMBERED_SECONDS else None
 
     def _load(self, key: str, voice: Voice, bert: BertFiles) -> Loaded:
         started = monotonic()
-        if (failure := self._failures.get(voice.fingerprint)) and started < failure[0]:
+        failure = self._failures.get(voice.fingerprint)
+        if failure and started < failure[0] + _RETRY_SECONDS:
             raise _without_traceback(failure[1])
         with self._bookkeeping:
             self._make_room(voice.name)
         try:
             loaded = self._alive[key] = Loaded(key, self._backend.load(voice, bert))
         except HayakoeError as error:
-            retry_at = monotonic() + _RETRY_SECONDS
-            self._failures[voice.fingerprint] = retry_at, _without_traceback(error)
+            self._failures[voice.fingerprint] = monotonic(), _without_traceback(error)
             raise
         self._failures.pop(voice.fingerprint, None)
         _LOGGER.debug("Loaded %s in %.1f s", voice.name, monotonic() - started)

@@ -58,9 +58,11 @@ class _Performance:
                 async for chunk in self._paced(line):
                     yield chunk
                 previous = line
-        least = max(self._speech["silence_after"], 0 if previous else _BRIEF_SILENCE)
-        final = self._planner.final_break
-        ending = Gap(least) if final is None else Gap.exactly(max(final, least))
+        least, final = 0 if previous else _BRIEF_SILENCE, self._planner.final_break
+        if final is None:
+            ending = Gap(max(self._speech["silence_after"], least))
+        else:
+            ending = Gap.exactly(max(final, least))
         yield Audio(self._joiner.bridge(ending), self._rate)
 
     async def _gap(self, previous: Line | None, line: Line) -> Gap:

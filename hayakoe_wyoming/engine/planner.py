@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 
 _LOGGER = logging.getLogger(__name__)
 _MOST_PHONES = 360  # at normal speed: about half a minute, which bounds the flow's memory
+_FEWEST_PHONES = 20
 _BERT_WORK = 0.2  # rough costs, in the units of `Window.work`
 _WORK_PER_CHARACTER = 0.03
 
@@ -70,7 +71,9 @@ class Planner:
 
     async def role(self, direction: Direction) -> Role:
         if direction not in self._roles:
-            role = await in_thread(partial(self._workshop.casting.role, self._request, direction))
+            plain = self._roles.get(Direction())
+            cast = partial(self._workshop.casting.role, self._request, direction, plain)
+            role = await in_thread(cast)
             # Other voices are let go, so that markup cannot keep many loaded.
             self._roles = {d: r for d, r in self._roles.items() if d == Direction()}
             self._roles[direction] = role
@@ -86,7 +89,7 @@ class Planner:
                 break_s = (break_s or 0.0) + segment.break_s
             role = await self.role(segment.direction)
             for utterance in await self._read(segment, role):
-                _LOGGER.debug("%s says %s", role.name, utterance.kana)
+                _LOGGER.debug("%s says %s", role.about.name, utterance.kana)
                 line = await self._line(previous, utterance, role, joint, break_s)
                 yield line
                 if previous is None:  # nothing may compete with the first sound
@@ -100,7 +103,8 @@ class Planner:
         return job.future.result()
 
     async def _read(self, segment: Segment, role: Role) -> list[Utterance]:
-        most = round(_MOST_PHONES * min(role.delivery.speed, 1))
+        slowness = max(1 / role.delivery.speed, 1) * max(role.delivery.comma_scale, 1)
+        most = max(round(_MOST_PHONES / slowness), _FEWEST_PHONES)
         analyse = partial(self._workshop.front_end.analyse, segment.parts, most)
         return await asyncio.get_running_loop().run_in_executor(self._workshop.reader, analyse)
 

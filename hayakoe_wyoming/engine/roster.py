@@ -50,6 +50,10 @@ class Roster:
         self._wanted: list[str] | None = None
         self._warned: dict[str, str] = {}
 
+    @property
+    def is_serving(self) -> bool:
+        return self._wanted is not None
+
     def serve(self, wanted: list[str], when_default_arrives: Callable[[], None]) -> None:
         """From now on, downloads happen only in the background, and clients cannot start any."""
         self._wanted = wanted
@@ -75,7 +79,7 @@ class Roster:
     def get(self, name: str, *, is_named: bool) -> tuple[Voice | BuiltIn, Loaded]:
         """The built-in voice stands in, unless the caller should hear of the failure instead."""
         try:
-            if files := self.fetch(name) if self._wanted is None else self._on_disk(name):
+            if files := self._on_disk(name) if self.is_serving else self.fetch(name):
                 loaded = self.loader.load(*files)
                 self._warned.pop(name, None)
                 return files[0], loaded
@@ -110,6 +114,6 @@ class Roster:
     def _bert_for(self, name: str) -> BertFiles | None:
         """A voice that users copied in is of no use until BERT is here too."""
         bert = self.library.bert(self._runtime)
-        if not bert and self._wanted is not None and not self.fetcher.states():
+        if not bert and self.is_serving and not self.fetcher.states():
             self.fetcher.start(name)
         return bert

@@ -54,7 +54,11 @@ class Setup:
             raise SettingsError("Give the default voice as the first in the list `voices`.")
         for name, preset in self.presets.items():
             try:
-                checked_speech(preset)
+                voice = (checked_speech(preset).get("voice") or name).partition(":")[0]
+                if ":" in name:
+                    raise SettingsError("Its name may not have a colon, which sets off a style.")
+                if voice != name and voice in self.presets:
+                    raise SettingsError(f"Its voice must be a voice, and {voice} is a preset.")
             except SettingsError as error:
                 raise SettingsError(f"Preset {name}: {error}") from error
         for style, scale in self.style_pause_scales.items():

@@ -1,7 +1,6 @@
 """Bridges between blocking code and an event loop."""
 
 import asyncio
-import sys
 import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Generator, Iterable
 from concurrent.futures import Future
@@ -54,27 +53,27 @@ async def pulled_in_threads(texts: Iterable[str]) -> AsyncIterator[str]:
 
 def run_in_background(items: AsyncGenerator[Item, None]) -> Generator[Item, None, None]:
     """Its tasks go on while the caller handles an item, and end when the caller stops."""
-    loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_forever, daemon=True)
-    thread.start()
+    loop, stop = asyncio.new_event_loop(), asyncio.Event()
+
+    def run() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.run(until_stopped())
 
     async def following() -> Item | None:
         return await anext(items, None)
 
-    async def finish() -> None:
+    async def until_stopped() -> None:
+        await stop.wait()
         others = asyncio.all_tasks() - {asyncio.current_task()}
         for task in others:
             task.cancel()
         await asyncio.gather(*others, return_exceptions=True)
         await items.aclose()
-        await loop.shutdown_asyncgens()
 
+    threading.Thread(target=run, daemon=True).start()
     try:
         while (item := asyncio.run_coroutine_threadsafe(following(), loop).result()) is not None:
             yield item
     finally:
-        if not sys.is_finalizing():  # by then the loop's thread no longer runs
-            asyncio.run_coroutine_threadsafe(finish(), loop).result()
-            loop.call_soon_threadsafe(loop.stop)
-            thread.join()
-            loop.close()
+        # Never wait here: the garbage collector may run this on any thread, the loop's included.
+        loop.call_soon_threadsafe(stop.set)

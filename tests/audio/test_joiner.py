@@ -38,6 +38,11 @@ def test_only_the_shortfall_is_added(tail, lead, gap, heard, pieces):
     assert quiet_runs(joins, pieces) == [30, heard, 150]
 
 
+def test_a_silent_sentence_keeps_the_break_before_it():
+    joins = [(Gap(0), sentence(0, 0)), (Gap.exactly(3), np.zeros(50)), (Gap(0.1), sentence(0, 0))]
+    assert quiet_runs(joins, 1) == [0, 3000, 150]
+
+
 def test_a_pause_inside_a_sentence_is_not_held_back():
     joiner = Joiner(RATE)
     joiner.start_sentence(Gap(0))

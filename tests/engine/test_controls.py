@@ -12,6 +12,8 @@ ONE, TWO = "あなたの名前は何ですか。", "山の上は雨になりま�
 
 @pytest.fixture(params=["test-voice", "open-jtalk-mei"])
 def say(request, engine):
+    if request.param == "open-jtalk-mei" and engine.setup.backend == "torch":
+        pytest.skip("the built-in voice uses no backend")
     return partial(engine.synthesize, voice=request.param, **STEADY)
 
 
@@ -35,6 +37,7 @@ def test_breaks_and_silence_at_the_ends(say):
     for audio in (marked, say(TWO, silence_before=0.4, silence_after=1)):
         lead, _, tail = silences(audio)
         assert (lead, tail) == pytest.approx((0.4, 1), abs=0.025)
+    assert silences(say(f'{TWO}<break time="50ms"/>'))[2] == pytest.approx(0.05, abs=0.025)
 
 
 @pytest.mark.parametrize("scale", [0.6, 3])
@@ -53,6 +56,16 @@ def test_comma_scale(say, mark):
     usual, long = (say(f"山の上は{mark}雨になります。", comma_scale=scale) for scale in (1, 3))
     assert longest_gap(long) > 2 * longest_gap(usual)
     assert long.phones[2].start == usual.phones[2].start
+
+
+def test_comma_scale_before_a_tag(say):
+    text = f'はい、<prosody volume="soft">{TWO}</prosody>'
+    assert longest_gap(say(text, comma_scale=4)) > 2 * longest_gap(say(text))
+
+
+def test_a_long_list_with_long_commas_is_spoken(engine):
+    audio = engine.synthesize("卵、" * 30 + "です。", comma_scale=10)
+    assert "".join(sentence.kana for sentence in audio.sentences).count("タマゴ") == 30
 
 
 def test_a_pause_scale_for_one_style(make_engine):

@@ -1,5 +1,6 @@
 """Order, look-ahead, pacing and the cache, on a voice whose cost the test sets."""
 
+import gc
 import threading
 import time
 
@@ -79,6 +80,28 @@ def test_work_stays_near_a_reader_and_stops_when_it_leaves(engine_with):
     chunks.close()
     engine.synthesize("いいえ。")
     assert voice.rendered == ["ナガイブンデス."] * 2 + ["ハイ.", "イーエ."]
+
+
+def test_abandoned_streams_leave_no_thread(engine_with):
+    engine = engine_with(Metronome())
+    engine.synthesize("はい。")
+    before = threading.active_count()
+    for _ in range(30):
+        cycle = [engine.stream("はい。" * 9)]
+        cycle += [cycle, next(cycle[0])]
+    del cycle
+    eventually(lambda: not gc.collect() and threading.active_count() <= before)
+
+
+def test_a_job_on_all_cores_runs_alone():
+    scheduler, gate = Scheduler(workers=2, cores=2), threading.Event()
+    wide = Job(gate.wait, Pace(), 0, threads=2)
+    after = Job(lambda: wide.future.done(), Pace(), 0)
+    scheduler.submit(Listener(), wide, after)
+    time.sleep(0.1)
+    gate.set()
+    assert after.future.result(30)
+    scheduler.close()
 
 
 def test_the_cache_answers_only_the_very_same_speech(engine_with):

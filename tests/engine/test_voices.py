@@ -57,6 +57,19 @@ def test_the_default_style_applies_only_where_it_exists(make_engine):
     assert engine.synthesize("はい。", voice="open-jtalk-mei").sentences
     with pytest.raises(UnknownVoiceError, match="Bored"):
         make_engine(speech={"style": "Bored"}).start_serving()
+    with pytest.raises(UnknownVoiceError, match="Bored"):
+        make_engine(speech={"style": "Bored"}).synthesize("はい。")
+
+
+def test_a_request_keeps_its_voice_when_the_files_change(make_engine, own_setup):
+    folder = samples.write(own_setup.data_dir / "voices" / "mine", samples.voice_files())
+
+    def text():
+        yield "はい。"
+        (folder / "v.safetensors").write_bytes(b"being copied")
+        yield '<prosody rate="fast">どうぞ。</prosody>'
+
+    assert len(make_engine().synthesize(text(), voice="mine").sentences) == 2
 
 
 def test_own_voices_appear_and_the_least_recent_is_unloaded(make_engine, own_setup):

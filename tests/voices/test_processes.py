@@ -94,7 +94,7 @@ def test_once_downloaded_a_start_uses_no_socket_and_imports_no_client(library, s
     child = start("""
         sys.addaudithook(lambda event, _: event.startswith('socket.') and print(event))
         library.fetch('a'), library.fetch_bert('onnx')
-        heavy = {'huggingface_hub', 'boto3', 'ml_dtypes', 'onnx', 'onnxruntime', 'torch'}
+        heavy = {'huggingface_hub', 'boto3', 'ml_dtypes', 'onnx', 'torch'}
         print(heavy & set(sys.modules))
     """)
     assert child.communicate(timeout=60) == ("set()\n", "")

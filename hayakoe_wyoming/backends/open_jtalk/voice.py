@@ -16,6 +16,7 @@ from hayakoe_wyoming.backends.open_jtalk.durations import DurationModel
 from hayakoe_wyoming.text.utterance import Utterance
 
 _SENTENCE_PAUSE = 0.4
+_COMMA_PAUSE = 0.35
 _EDGE_SECONDS = 0.05
 
 
@@ -55,6 +56,8 @@ class OpenJTalkVoice:
         return Rendering(tuple(spans), (Window(len(samples), 0.0, lambda: samples),))
 
     def pause(self, before: Utterance, after: Utterance, delivery: Delivery) -> float:
+        if before.kana.endswith(","):
+            return _COMMA_PAUSE * delivery.comma_scale / delivery.speed
         return _SENTENCE_PAUSE / delivery.speed
 
     @cached_property
