@@ -63,7 +63,7 @@ class Graph:
     def _constant(self, value: NDArray[Any]) -> str:
         name = f"constant_{len(self._graph.initializer)}"
         if value.nbytes > _INLINE_BYTES:
-            self._graph.initializer.append(self._on_disk(name, value))
+            self._graph.initializer.append(stored_in(self._weights_path, name, value))
             return name
         key = (value.dtype, value.shape, value.tobytes())
         if key not in self._known:
@@ -71,18 +71,19 @@ class Graph:
             self._graph.initializer.append(numpy_helper.from_array(value, name))
         return self._known[key]
 
-    def _on_disk(self, name: str, value: NDArray[Any]) -> onnx.TensorProto:
-        with self._weights_path.open("ab") as file:
-            file.write(bytes(-file.tell() % _ALIGNMENT))
-            place = {"location": self._weights_path.name, "offset": file.tell()}
-            place["length"] = file.write(value.tobytes())
-        return onnx.TensorProto(
-            name=name,
-            dims=value.shape,
-            data_type=helper.np_dtype_to_tensor_dtype(value.dtype),
-            data_location=onnx.TensorProto.EXTERNAL,
-            external_data=[
-                onnx.StringStringEntryProto(key=key, value=str(entry))
-                for key, entry in place.items()
-            ],
-        )
+
+def stored_in(path: Path, name: str, value: NDArray[Any]) -> onnx.TensorProto:
+    """Appends a tensor to a file of weights."""
+    with path.open("ab") as file:
+        file.write(bytes(-file.tell() % _ALIGNMENT))
+        place = {"location": path.name, "offset": file.tell()}
+        place["length"] = file.write(value.tobytes())
+    return onnx.TensorProto(
+        name=name,
+        dims=value.shape,
+        data_type=helper.np_dtype_to_tensor_dtype(value.dtype),
+        data_location=onnx.TensorProto.EXTERNAL,
+        external_data=[
+            onnx.StringStringEntryProto(key=key, value=str(entry)) for key, entry in place.items()
+        ],
+    )
