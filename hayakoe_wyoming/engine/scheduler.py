@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 Result = TypeVar("Result")
 
-_CAUTION = 1.2  # estimates are stretched by this
+_CAUTION = 1.3  # estimates are stretched by this
 _PACE_MEMORY = 10.0  # seconds of audio
 
 

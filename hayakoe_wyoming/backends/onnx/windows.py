@@ -35,7 +35,7 @@ def windows(frames: int, onset: int, workers: int) -> list[Cut]:
 
 
 def _span_cost(frames: int, workers: int) -> float:
-    return frames * _WIDE_SHARE / math.sqrt(workers)
+    return 2 * _SEAM_FRAMES + frames * _WIDE_SHARE / math.sqrt(workers)
 
 
 def _opening(onset: int, workers: int) -> list[int]:
@@ -51,7 +51,7 @@ def _sizes(frames: int, onset: int, workers: int) -> list[int]:
     growth = 10 ** (1 / (workers + 1))
     size = sum(wanted) * growth
     if workers > 1:
-        size -= _span_cost(min(frames, _SPAN_FRAMES), workers) / 3
+        size = max(size - _span_cost(min(frames, _SPAN_FRAMES), workers) / 2.5, _LEAST_FRAMES)
     loads = [0] * workers
     sizes = []
     while frames:
