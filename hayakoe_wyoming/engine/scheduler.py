@@ -11,7 +11,8 @@ from typing import Any, Generic, TypeVar
 
 Result = TypeVar("Result")
 
-_CAUTION = 1.3  # estimates are stretched by this
+_CAUTION = 1.25  # estimates are stretched by this
+_LATEST_CAUTION = 1.05  # less, as one small window is a noisy measure and errs high
 _PACE_MEMORY = 10.0  # seconds of audio
 
 
@@ -31,8 +32,8 @@ class Pace:
         return self._seconds / self._work if self._work else 0.0
 
     def estimate(self, work: float) -> float:
-        """A slowdown counts at once; a speed-up, only when it lasts."""
-        return work * max(self.usual, self._latest) * _CAUTION
+        """A slowdown beyond the margin counts at once; a speed-up, only when it lasts."""
+        return work * max(self.usual * _CAUTION, self._latest * _LATEST_CAUTION)
 
 
 @dataclass(eq=False)
