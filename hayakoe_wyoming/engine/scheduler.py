@@ -12,7 +12,8 @@ from typing import Any, Generic, TypeVar
 Result = TypeVar("Result")
 
 _CAUTION = 1.25  # estimates are stretched by this
-_LATEST_CAUTION = 1.05  # less, as one small window is a noisy measure and errs high
+_SMALL_WORK = 0.25  # seconds of audio; so small a job is a noisy measure, and errs high
+_NOISE = 1.6
 _PACE_MEMORY = 10.0  # seconds of audio
 
 
@@ -25,15 +26,16 @@ class Pace:
     def record(self, seconds: float, work: float) -> None:
         kept = math.exp(-work / _PACE_MEMORY)
         self._seconds, self._work = self._seconds * kept + seconds, self._work * kept + work
-        self._latest = seconds / work
+        is_noise = work < _SMALL_WORK and seconds / work < self.usual * _NOISE
+        self._latest = 0.0 if is_noise else seconds / work
 
     @property
     def usual(self) -> float:
         return self._seconds / self._work if self._work else 0.0
 
     def estimate(self, work: float) -> float:
-        """A slowdown beyond the margin counts at once; a speed-up, only when it lasts."""
-        return work * max(self.usual * _CAUTION, self._latest * _LATEST_CAUTION)
+        """A slowdown counts at once; a speed-up, only when it lasts."""
+        return work * max(self.usual, self._latest) * _CAUTION
 
 
 @dataclass(eq=False)

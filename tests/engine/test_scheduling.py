@@ -61,6 +61,17 @@ def test_a_slow_host_starts_late_instead_of_stuttering(engine_with):
     assert first.seconds > 2.5 * Metronome.seconds
 
 
+@pytest.mark.parametrize(
+    ("slowdown", "work", "counts"), [(1.4, 0.1, False), (3, 0.1, True), (1.4, 1, True)]
+)
+def test_a_slowdown_counts_at_once_unless_it_may_be_noise(slowdown, work, counts):
+    pace = Pace()
+    pace.record(20, 20)
+    before = pace.estimate(1)
+    pace.record(slowdown * work, work)
+    assert pace.estimate(1) / before == pytest.approx(slowdown if counts else 1, abs=0.02)
+
+
 def test_a_fast_host_holds_nothing_back(engine_with):
     heard = threading.Event()
     voice = Metronome(lambda index: index == 0 or heard.wait(30))
