@@ -36,7 +36,8 @@ class Loader:
         self._bookkeeping = threading.Lock()
 
     def load(self, voice: Voice, bert: BertFiles) -> Loaded:
-        key = f"{voice.fingerprint} {bert.fingerprint}"
+        # A fingerprint tells versions of one file apart, not files: two may share size and time.
+        key = f"{voice.location} {voice.fingerprint} {bert.fingerprint}"
         if (loaded := self._alive.get(key)) is None:
             with self._loading:
                 loaded = self._alive.get(key) or self._load(key, voice, bert)

@@ -1,5 +1,6 @@
 """Names, presets, loading and the stand-in."""
 
+import os
 import weakref
 
 import numpy as np
@@ -85,6 +86,18 @@ def test_own_voices_appear_and_the_least_recent_is_unloaded(make_engine, own_set
     assert voice() is not None
     assert sum(len(chunk.sentences) for chunk in [first, *speaking]) == 6
     eventually(lambda: voice() is None)
+
+
+def test_checkpoints_of_equal_size_and_time_are_not_confused(make_engine, own_setup):
+    for name, length in (("quick", 0), ("slow", 2)):
+        weights = {"v.safetensors": samples.weights({"dp.proj.bias": np.float16([length])})}
+        folder = samples.write(
+            own_setup.data_dir / "voices" / name, samples.voice_files("", weights)
+        )
+        os.utime(folder / "v.safetensors", (1, 1))
+    engine = make_engine()
+    quick, slow = (engine.synthesize("こんにちは。", voice=n, seed=1) for n in ("quick", "slow"))
+    assert slow.seconds > 1.5 * quick.seconds
 
 
 def test_only_an_unnamed_voice_is_stood_in_for(make_engine, caplog):
