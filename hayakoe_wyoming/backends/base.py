@@ -59,7 +59,7 @@ class Synthesizer(Protocol):
 
     @property
     def threads(self) -> int:
-        """The cores that `render` and `pause` keep busy."""
+        """The cores that `render`, `pause` and each window keep busy."""
 
     def render(self, utterance: Utterance, delivery: Delivery) -> Rendering: ...
 

@@ -46,7 +46,6 @@ class FlowRequest:
     token_of_frame: Integers
     noise: Floats
     speaker: int
-    onset: int  # the frame at which the first phone starts
 
 
 class Cut(NamedTuple):
@@ -57,7 +56,7 @@ class Cut(NamedTuple):
 class Runtime(Protocol[Prior, Latent]):
     """BERT and the three stages of one voice. See `network` for the tensors' shapes."""
 
-    threads: int  # the cores that `text` and `flow` keep busy
+    threads: int  # the cores that each stage keeps busy
 
     def text(self, request: TextRequest) -> tuple[Floats, Prior]:
         """Each token's unrounded frames, and the prior."""
@@ -68,7 +67,7 @@ class Runtime(Protocol[Prior, Latent]):
         """The sound of frames `start` to `stop`, as if the whole had been decoded."""
 
     def cuts(self, frames: int, onset: int) -> Sequence[Cut]:
-        """The windows in which to decode a sentence."""
+        """The windows in which to decode a sentence whose first phone starts at frame `onset`."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +103,7 @@ class NeuralVoice(Generic[Prior, Latent]):
         phones = _phone_spans(utterance.words, tokens, frames * sizes.hop_length)
         spoken = (span.start for span in phones if span.phone not in PUNCTUATION)
         onset = next(spoken, 0) // sizes.hop_length
-        request = FlowRequest(token_of_frame, noise, delivery.speaker, onset)
+        request = FlowRequest(token_of_frame, noise, delivery.speaker)
         latent = self.runtime.flow(prior, request)
         windows, start = [], 0
         for size, work in self.runtime.cuts(len(noise), onset):

@@ -139,11 +139,14 @@ class Planner:
     ) -> tuple[Sequence[PhoneSpan], list[Job[Samples]]]:
         render = partial(role.voice.synthesizer.render, utterance, role.delivery)
         work = _BERT_WORK + _WORK_PER_CHARACTER * len(utterance.kana)
-        job = Job(render, role.voice.pace, work, threads=role.voice.synthesizer.threads)
+        threads = role.voice.synthesizer.threads
+        job = Job(render, role.voice.pace, work, threads=threads)
         self._workshop.scheduler.submit(self.listener, job)
         rendering = await self.take(job)
-        windows = [self._window(role, w.decode, w.samples, w.work) for w in rendering.windows]
-        return rendering.phones, windows
+        return rendering.phones, [
+            self._window(role, window.decode, window.samples, window.work, threads)
+            for window in rendering.windows
+        ]
 
     async def _repitched(self, windows: Sequence[Job[Samples]], role: Role) -> Job[Samples]:
         """WORLD needs the whole sentence."""
@@ -154,9 +157,15 @@ class Planner:
         return self._window(role, run, len(whole))
 
     def _window(
-        self, role: Role, run: Callable[[], Samples], samples: int, work: float = 0.0
+        self,
+        role: Role,
+        run: Callable[[], Samples],
+        samples: int,
+        work: float = 0.0,
+        threads: int = 1,
     ) -> Job[Samples]:
-        return Job(run, role.voice.pace, work, samples / role.voice.synthesizer.sample_rate)
+        seconds = samples / role.voice.synthesizer.sample_rate
+        return Job(run, role.voice.pace, work, seconds, threads)
 
     def _prediction(self, previous: Line, utterance: Utterance) -> Job[float]:
         """The earlier sentence's voice decides."""

@@ -1,6 +1,5 @@
 """Worker threads that serve whichever listener would run dry first."""
 
-import heapq
 import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -18,7 +17,7 @@ _PACE_MEMORY = 10.0  # seconds of audio
 
 
 class Pace:
-    """The seconds that one worker takes for a second of one voice's audio, as lately measured."""
+    """The seconds that a job takes for a second of one voice's audio, as lately measured."""
 
     def __init__(self) -> None:
         self._seconds = self._work = self._latest = 0.0
@@ -183,10 +182,11 @@ class Scheduler:
             job: max((job.started or now) + job.pace.estimate(job.work), now)
             for job in self._running
         }
-        free_at = sorted([now] * (len(self._threads) - len(ends)) + [*ends.values()])
+        busy_until = [end for job, end in ends.items() for _ in range(job.threads)]
+        free_at = sorted([now] * len(self._threads) + busy_until)[len(busy_until) :]
         for _, job in _queued(listeners, now):
-            ends[job] = free_at[0] + job.pace.estimate(job.work)
-            heapq.heapreplace(free_at, ends[job])
+            ends[job] = max(free_at[: job.threads]) + job.pace.estimate(job.work)
+            free_at = sorted(free_at[job.threads :] + [ends[job]] * job.threads)
         return {
             job: ends[job] - due
             for listener in listeners

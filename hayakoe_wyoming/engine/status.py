@@ -59,7 +59,7 @@ def status(backend: Backend, roster: Roster, is_working: bool) -> Status:
             bool(voice and voice.removable),
             problem,
             download,
-            backend.workers / pace if pace else None,
+            backend.workers // loaded[name].synthesizer.threads / pace if pace else None,
         )
 
     names = dict.fromkeys([*scan.voices, *scan.problems, *downloads, *CATALOGUE])

@@ -1,9 +1,5 @@
-"""The HiFi-GAN decoder, as steps that can each be run on a stretch of their input.
+"""The decoder stage, a HiFi-GAN: from the latent to sound."""
 
-Step 0 takes the latent. Each later step is one width's residual blocks and the layer after them.
-"""
-
-from dataclasses import dataclass
 from functools import reduce
 from operator import add
 
@@ -18,47 +14,37 @@ _SLOPE = 0.1
 _LAST_SLOPE = 0.01
 
 
-@dataclass(frozen=True)
-class Step:
-    width: int  # input channels
-    rate: int  # output rows for each input row
-    reach: int  # input rows each way that an output row depends on
+def decoder_stage(network: Layers[T], latent: T, speaker: T) -> T:
+    """Return samples, [frames * hop length, 1]."""
+    layers, ops, sizes = network["dec"], network.ops, network.sizes
+    width, blocks = sizes.upsample_initial_channel, _blocks(sizes)
+    x = layers["conv_pre"].conv(latent, sizes.inter_channels, width, _END_KERNEL)
+    x, scale = x + layers["cond"].pointwise_condition(speaker, width), 1.0
+    for index in range(len(sizes.upsample_rates)):
+        x = _upsample(layers["ups"][index], ops.leaky_relu(x, _SLOPE), index, scale)
+        width //= 2
+        outputs = (
+            _residual_block(layers["resblocks"][number], x, width, kernel, dilations)
+            for number, (kernel, dilations) in enumerate(blocks, index * len(blocks))
+        )
+        # Their mean: the division passes through the leaky ReLU into the next weights.
+        x, scale = reduce(add, outputs), 1 / len(blocks)
+    weight = layers["conv_post"].tensor("weight", 1, width, _END_KERNEL) * scale
+    return ops.apply("tanh", ops.conv(ops.leaky_relu(x, _LAST_SLOPE), weight, np.zeros(1)))
 
 
-def decoder_steps(sizes: Architecture) -> list[Step]:
+def decoder_reach(sizes: Architecture) -> int:
+    """The frames each way that a frame's sound depends on."""
     block_reach = max(
         sum((dilation + 1) * (kernel // 2) for dilation in dilations)
         for kernel, dilations in _blocks(sizes)
     )
-    steps = []
-    width, reach = sizes.inter_channels, _END_KERNEL // 2
-    for index, rate in enumerate(sizes.upsample_rates):
-        upsample_reach = _upsample_reach(sizes.upsample_kernel_sizes[index], rate)
-        steps.append(Step(width, rate, reach + upsample_reach))
-        width, reach = sizes.upsample_initial_channel >> (index + 1), block_reach
-    return [*steps, Step(width, 1, reach + _END_KERNEL // 2)]
-
-
-def decoder_step(network: Layers[T], index: int, x: T, speaker: T) -> T:
-    """The last step returns samples, [time, 1]."""
-    layers, ops, sizes = network["dec"], network.ops, network.sizes
-    width = sizes.upsample_initial_channel >> index
-    if index == 0:
-        x = layers["conv_pre"].conv(x, sizes.inter_channels, width, _END_KERNEL)
-        x, scale = x + layers["cond"].pointwise_condition(speaker, width), 1.0
-    else:
-        blocks = _blocks(sizes)
-        first = (index - 1) * len(blocks)
-        outputs = [
-            _residual_block(layers["resblocks"][number], x, width, kernel, dilations)
-            for number, (kernel, dilations) in enumerate(blocks, first)
-        ]
-        # Their mean: the division passes through the leaky ReLU into the next weights.
-        x, scale = reduce(add, outputs), 1 / len(blocks)
-    if index < len(sizes.upsample_rates):
-        return _upsample(layers["ups"][index], ops.leaky_relu(x, _SLOPE), index, scale)
-    weight = layers["conv_post"].tensor("weight", 1, width, _END_KERNEL) * scale
-    return ops.apply("tanh", ops.conv(ops.leaky_relu(x, _LAST_SLOPE), weight, np.zeros(1)))
+    rows = _END_KERNEL // 2
+    for kernel, rate in zip(
+        sizes.upsample_kernel_sizes[::-1], sizes.upsample_rates[::-1], strict=True
+    ):
+        rows = -(-(rows + block_reach) // rate) + _upsample_reach(kernel, rate)
+    return rows + _END_KERNEL // 2
 
 
 def _blocks(sizes: Architecture) -> list[tuple[int, tuple[int, ...]]]:

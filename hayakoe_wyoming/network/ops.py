@@ -25,7 +25,7 @@ T = TypeVar("T", bound=Tensor)
 
 
 class Ops(Protocol[T]):
-    """Only the convolutions and `attention_weights` mix rows.
+    """Only the convolutions and `attention` mix rows.
 
     A runtime that pads the time axis therefore masks in those alone.
     """
@@ -62,18 +62,9 @@ class Ops(Protocol[T]):
     def at_least(self, x: T, bound: T) -> T:
         """1 where x >= bound, else 0."""
 
-    def split_heads(self, x: T, heads: int) -> T:
-        """[time, heads * width] to [heads, time, width]."""
+    def attention(self, x: T, heads: int, relative: Weights) -> T:
+        """A row of `x` is the scaled queries of all heads, then their keys, then their values.
 
-    def merge_heads(self, x: T, heads: int) -> T: ...
-
-    def attention_weights(self, query: T, key: T, band: T) -> T:
-        """Softmax of query·key, [heads, time, time], with `band` added around the diagonal.
-
-        band[h, t, j] belongs to key t + j - BAND_REACH.
+        `relative` is [2, 2 * BAND_REACH + 1, head width]: what is added to the keys and to the
+        values, from BAND_REACH rows before each query to as many after it.
         """
-
-    def band(self, weights: T) -> T:
-        """The attention weights around the diagonal, as [heads, time, 2 * BAND_REACH + 1]."""
-
-    def matmul(self, left: T, right: T) -> T: ...

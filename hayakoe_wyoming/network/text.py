@@ -6,11 +6,11 @@ from typing import Generic
 from hayakoe_wyoming.network.durations import log_durations
 from hayakoe_wyoming.network.layers import Layers
 from hayakoe_wyoming.network.ops import T
-from hayakoe_wyoming.network.tokens import LANGUAGES, SYMBOLS, TONES
+from hayakoe_wyoming.network.tokens import LANGUAGES, TONES
 from hayakoe_wyoming.network.transformer import transformer
+from hayakoe_wyoming.voices.voice import STYLE_WIDTH, SYMBOLS
 
 BERT_WIDTH = 1024
-STYLE_WIDTH = 256
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from hayakoe_wyoming.text.utterance import Word
 
-SYMBOLS = 112
 TONES = 12
 LANGUAGES = 3
 _FIRST_JAPANESE_TONE = 6

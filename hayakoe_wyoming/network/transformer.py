@@ -1,5 +1,7 @@
 """The transformer that both the text encoder and the flow are made of."""
 
+import numpy as np
+
 from hayakoe_wyoming.network.layers import Layers
 from hayakoe_wyoming.network.ops import BAND_REACH, T
 
@@ -22,20 +24,14 @@ def transformer(layers: Layers[T], x: T, speaker: T, depth: int, kernel: int) ->
 def _attention(layers: Layers[T], x: T) -> T:
     ops, width, heads = layers.ops, layers.sizes.hidden_channels, layers.sizes.n_heads
     head_width = width // heads
-
-    def project(name: str, scale: float = 1.0) -> T:
-        weight, bias = layers[name].pointwise_weights(width, width)
-        return ops.split_heads(ops.linear(x, weight * scale, bias * scale), heads)
-
-    relative_keys, relative_values = (
-        layers.tensor(name, 1, 2 * BAND_REACH + 1, head_width)[0]
-        for name in ("emb_rel_k", "emb_rel_v")
+    query, key, value = (layers[f"conv_{n}"].conv_weights(width, width, 1) for n in "qkv")
+    weight, bias = (
+        np.concatenate([q * head_width**-0.5, k, v])
+        for q, k, v in zip(query, key, value, strict=True)
     )
-    query = project("conv_q", head_width**-0.5)
-    weights = ops.attention_weights(query, project("conv_k"), ops.linear(query, relative_keys))
-    values = ops.matmul(weights, project("conv_v"))
-    values = values + ops.linear(ops.band(weights), relative_values.T)
-    return layers["conv_o"].pointwise(ops.merge_heads(values, heads), width, width)
+    relative = [layers.tensor(f"emb_rel_{n}", 1, 2 * BAND_REACH + 1, head_width) for n in "kv"]
+    attended = ops.attention(ops.conv(x, weight, bias), heads, np.concatenate(relative))
+    return layers["conv_o"].conv(attended, width, width, 1)
 
 
 def _feed_forward(layers: Layers[T], x: T, kernel: int) -> T:

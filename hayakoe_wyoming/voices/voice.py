@@ -26,8 +26,8 @@ from hayakoe_wyoming.voices.config import (
 
 __all__ = ["Terms", "Voice", "fingerprint", "read_config", "read_voice"]
 
-STYLE_SIZE = 256
-_SYMBOLS = 112
+STYLE_WIDTH = 256
+SYMBOLS = 112
 _MAX_STYLE_BYTES = 4 << 20
 
 
@@ -119,7 +119,7 @@ def _check_fit(checkpoint: Checkpoint, sizes: Architecture) -> None:
         raise ModelError(f"{checkpoint.path}: {NOT_JP_EXTRA}. {USE_JP_EXTRA}")
     hidden, channels = sizes.hidden_channels, sizes.upsample_initial_channel
     shapes = {
-        "enc_p.emb.weight": (_SYMBOLS, hidden),
+        "enc_p.emb.weight": (SYMBOLS, hidden),
         "emb_g.weight": (sizes.n_speakers, sizes.gin_channels),
         "enc_p.encoder.attn_layers.0.emb_rel_k": (1, None, hidden // sizes.n_heads),
         f"enc_p.encoder.ffn_layers.{sizes.n_layers - 1}.conv_1.weight": (
@@ -147,7 +147,7 @@ def _check_fit(checkpoint: Checkpoint, sizes: Architecture) -> None:
 def _parse_style_vectors(content: bytes, config: Config, path: Path) -> NDArray[np.float32]:
     try:
         stored = np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
-        if stored.dtype.kind != "f" or stored.shape[1:] != (STYLE_SIZE,):
+        if stored.dtype.kind != "f" or stored.shape[1:] != (STYLE_WIDTH,):
             raise ValueError(f"they are {stored.dtype} {stored.shape}, not floats (n, 256)")
         if (needed := max(config.styles.values()) + 1) > len(stored):
             raise ValueError(f"there are {len(stored)}, but the config's style2id needs {needed}")

@@ -45,11 +45,8 @@ def test_any_window_equals_that_part_of_the_whole(voices, name):
     prior = random.standard_normal((70, 2 * width), np.float32) * 0.3
     prior = prior if isinstance(runtime, OnnxRuntime) else torch.as_tensor(prior)
     noise = random.standard_normal((70, width), np.float32)
-
-    def latent(onset):  # the onset moves the seam between the spans
-        return runtime.flow(prior, FlowRequest(np.arange(70), noise, 0, onset))
-
-    whole, seamed = runtime.decode(latent(70), 0, 0, 70), latent(0)
+    latent = runtime.flow(prior, FlowRequest(np.arange(70), noise, 0))
+    whole = runtime.decode(latent, 0, 0, 70)
     for start, stop in [(69, 70), (0, 1), (1, 2), (5, 30), (33, 34), (40, 69)]:
-        window = runtime.decode(seamed, 0, start, stop)
+        window = runtime.decode(latent, 0, start, stop)
         assert agreement_db(window, whole[start * 512 : stop * 512]) > 60

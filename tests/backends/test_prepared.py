@@ -23,10 +23,12 @@ def test_a_missing_tensor_is_named_and_other_voices_go_on(make_engine, own_setup
     assert engine.synthesize("はい。").sentences
 
 
-def test_damaged_graphs_are_prepared_again(make_engine, own_setup):
+@pytest.mark.parametrize("name", ["flow.weights", "decoder.o"])
+def test_damaged_graphs_are_prepared_again(make_engine, own_setup, name):
     for folder in voice_folders(own_setup):
-        (folder / "flow.weights").unlink()
-        (folder / "flow.weights").write_bytes(b"cut off")
+        content = (folder / name).read_bytes()
+        (folder / name).unlink()
+        (folder / name).write_bytes(content[: len(content) // 2])
     assert make_engine().synthesize("はい。").sentences
 
 

@@ -9,9 +9,11 @@ from typing import TypeVar
 
 from hayakoe_wyoming.backends.base import Synthesizer
 from hayakoe_wyoming.backends.host import require_memory
+from hayakoe_wyoming.backends.kernels.team import Team
 from hayakoe_wyoming.backends.neural import NeuralVoice
 from hayakoe_wyoming.backends.onnx.prepared import Prepared
 from hayakoe_wyoming.backends.onnx.runtime import Bert, OnnxRuntime
+from hayakoe_wyoming.backends.onnx.sessions import MOST_THREADS
 from hayakoe_wyoming.errors import HayakoeError
 from hayakoe_wyoming.voices.bert import BertFiles, Runtime
 from hayakoe_wyoming.voices.voice import Voice
@@ -28,6 +30,7 @@ class OnnxBackend:
         self.workers = threads
         self.description = f"ONNX Runtime on the CPU, {threads} thread{'s' * (threads > 1)}"
         self._prepared = Prepared(folder)
+        self._team = Team(min(threads, MOST_THREADS))
         self._bert: tuple[str, Bert] | None = None
 
     def load(self, voice: Voice, bert: BertFiles) -> Synthesizer:
@@ -60,7 +63,7 @@ class OnnxBackend:
             return load(prepare())
 
     def _voice(self, folder: Path, voice: Voice, bert: Bert) -> Synthesizer:
-        neural = NeuralVoice(voice, OnnxRuntime(folder, voice.architecture, bert, self.workers))
+        neural = NeuralVoice(voice, OnnxRuntime(folder, voice.architecture, bert, self._team))
         gain_path = folder / "gain"
         with suppress(OSError, ValueError):
             return replace(neural, gain=float(gain_path.read_text()))

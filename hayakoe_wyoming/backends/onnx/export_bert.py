@@ -11,9 +11,9 @@ import onnx
 import onnxruntime as ort
 from onnx import helper, numpy_helper
 
-from hayakoe_wyoming.backends.onnx.graph import stored_in
 from hayakoe_wyoming.backends.onnx.runtime import BERT_GRAPH
 from hayakoe_wyoming.backends.onnx.sessions import Session, session_options
+from hayakoe_wyoming.backends.onnx.weights import stored_in
 
 
 def export_bert(published: Path, folder: Path) -> None:
@@ -37,7 +37,7 @@ def export_bert(published: Path, folder: Path) -> None:
 def _probe(path: Path) -> np.ndarray:
     ids = np.arange(1, 13)[None]
     inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
-    return Session(path, 1, is_optimised=True).run(inputs, ids.size)[0]
+    return next(iter(Session(path, 1, is_optimised=True).run(inputs).values()))
 
 
 def _resave(source: Path, target: Path, level: ort.GraphOptimizationLevel) -> None:

@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import platform
 import subprocess
 import sys
 import zlib
@@ -11,9 +10,11 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+import llvmlite
 import onnxruntime as ort
 
 from hayakoe_wyoming.backends.host import require_memory
+from hayakoe_wyoming.backends.kernels.cpu import host_cpu
 from hayakoe_wyoming.errors import DeviceError, ModelError
 from hayakoe_wyoming.voices.bert import BertFiles
 from hayakoe_wyoming.voices.store import Store
@@ -70,9 +71,12 @@ def _stamp(folder: Path) -> dict[str, str]:
 @cache
 def _builder() -> str:
     """Changes with the code that writes the graphs, so no version number can be forgotten."""
-    sources = sorted([*_PACKAGE.glob("network/*.py"), *_PACKAGE.glob("backends/onnx/*.py")])
+    folders = ("network", "backends/onnx", "backends/kernels")
+    sources = sorted(path for folder in folders for path in (_PACKAGE / folder).glob("*.py"))
     digest = zlib.crc32(b"".join(path.read_bytes() for path in sources))
-    return f"{digest:08x} onnxruntime {ort.__version__} {platform.machine()}"
+    return (
+        f"{digest:08x} onnxruntime {ort.__version__} llvmlite {llvmlite.__version__} {host_cpu()}"
+    )
 
 
 def _build(kind: str, name: str, source: Path, folder: Path) -> None:

@@ -6,17 +6,17 @@ from pathlib import Path
 import numpy as np
 
 from hayakoe_wyoming.audio.pcm import Samples
+from hayakoe_wyoming.backends.kernels.team import Team
 from hayakoe_wyoming.backends.neural import Cut, Floats, FlowRequest, TextRequest
-from hayakoe_wyoming.backends.onnx import windows
-from hayakoe_wyoming.backends.onnx.decoder import Decoder, Latent
-from hayakoe_wyoming.backends.onnx.sessions import MOST_THREADS, Session
+from hayakoe_wyoming.backends.onnx.program import Program
+from hayakoe_wyoming.backends.onnx.sessions import Session
+from hayakoe_wyoming.backends.onnx.windows import windows
 from hayakoe_wyoming.backends.vocabulary import Vocabulary
-from hayakoe_wyoming.network.decoder import decoder_steps
+from hayakoe_wyoming.network.decoder import decoder_reach
 from hayakoe_wyoming.voices.config import Architecture
 
 BERT_GRAPH = "bert.onnx"
-TEXT_GRAPH = "text.onnx"
-FLOW_GRAPH = "flow.onnx"
+TEXT, FLOW, DECODER = "text", "flow", "decoder"
 
 
 class Bert:
@@ -28,18 +28,18 @@ class Bert:
         """Never batched: int8 ranges are taken over the batch, so neighbours would change it."""
         ids = self._vocabulary.encode(text)[None]
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
-        features: Floats = self._session.run(inputs, ids.size)[0][0]
+        features: Floats = next(iter(self._session.run(inputs).values()))[0]
         return features
 
 
 class OnnxRuntime:
-    def __init__(self, folder: Path, sizes: Architecture, bert: Bert, threads: int) -> None:
+    def __init__(self, folder: Path, sizes: Architecture, bert: Bert, team: Team) -> None:
+        self.threads = team.threads
         self._bert = bert
-        self._workers = threads
-        self.threads = min(threads, MOST_THREADS)
-        self._text = Session(folder / TEXT_GRAPH, threads)
-        self._flow = Session(folder / FLOW_GRAPH, threads)
-        self._decoder = Decoder(folder, decoder_steps(sizes), threads)
+        self._hop, self._reach = sizes.hop_length, decoder_reach(sizes)
+        self._text = Program(folder / TEXT, team)
+        self._flow = Program(folder / FLOW, team)
+        self._decoder = Program(folder / DECODER, team)
 
     def text(self, request: TextRequest) -> tuple[Floats, Floats]:
         tokens = request.tokens
@@ -53,22 +53,23 @@ class OnnxRuntime:
             "duration_noise": request.noise,
             "sdp_ratio": np.array([[request.sdp_ratio]], np.float32),
         }
-        frames, prior = self._text.run(inputs, len(tokens.symbols))
+        frames, prior = self._text.run(inputs)
         return frames, prior
 
-    def flow(self, prior: Floats, request: FlowRequest) -> Latent:
+    def flow(self, prior: Floats, request: FlowRequest) -> Floats:
         inputs: dict[str, np.ndarray] = {
             "prior": prior,
             "token_of_frame": request.token_of_frame,
             "noise": request.noise,
             "speaker": np.array([request.speaker]),
         }
-        (rows,) = self._flow.run(inputs, len(request.noise))
-        ends = windows.span_ends(len(rows), request.onset, self._workers)
-        return self._decoder.begin(rows, request.speaker, ends)
+        return self._flow.run(inputs)[0]
 
-    def decode(self, latent: Latent, speaker: int, start: int, stop: int) -> Samples:
-        return self._decoder.decode(latent, start, stop)
+    def decode(self, latent: Floats, speaker: int, start: int, stop: int) -> Samples:
+        offset = max(start - self._reach, 0)
+        inputs = {"latent": latent[offset : stop + self._reach], "speaker": np.array([speaker])}
+        wanted = range((start - offset) * self._hop, (stop - offset) * self._hop)
+        return self._decoder.run(inputs, wanted)[0].ravel()
 
     def cuts(self, frames: int, onset: int) -> Sequence[Cut]:
-        return windows.windows(frames, onset, self._workers)
+        return windows(frames, onset)

@@ -9,8 +9,6 @@ import numpy as np
 import onnxruntime as ort
 from numpy.typing import NDArray
 
-from hayakoe_wyoming.backends.onnx.tiling import RECIPE_PREFIX, row_numbers
-
 _FATAL_ONLY = 4  # failures reach us as exceptions
 MOST_THREADS = 8  # one sentence's matrices are too small to keep more busy
 
@@ -26,7 +24,6 @@ class Session:
     """Thread-safe. With `threads` 1 it runs wholly on the caller's thread."""
 
     def __init__(self, path: Path, threads: int, *, is_optimised: bool = False) -> None:
-        self.name = path.stem
         _share_one_arena()
         options = session_options(threads)
         options.enable_mem_pattern = False  # it would keep a plan for every length ever seen
@@ -37,15 +34,11 @@ class Session:
             options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
         self._session = ort.InferenceSession(path, options, ["CPUExecutionProvider"])
         self._inputs = [entry.name for entry in self._session.get_inputs()]
+        self._outputs = [entry.name for entry in self._session.get_outputs()]
 
-    def run(self, inputs: Mapping[str, NDArray[Any]], length: int) -> list[NDArray[np.float32]]:
-        """`length` is the number of rows that the graph's convolutions see."""
-        feed = {
-            name: row_numbers(name, length) if name.startswith(RECIPE_PREFIX) else inputs[name]
-            for name in self._inputs
-        }
-        outputs: list[NDArray[np.float32]] = self._session.run(None, feed)
-        return outputs
+    def run(self, tensors: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[np.float32]]:
+        results = self._session.run(None, {name: tensors[name] for name in self._inputs})
+        return dict(zip(self._outputs, results, strict=True))
 
 
 @cache

@@ -1,62 +1,57 @@
-"""A tensor in a graph that is being recorded, in whichever layout its last layer left it."""
+"""A tensor of [time, channels] in a graph that is being recorded."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
-import numpy as np
-
+from hayakoe_wyoming.backends.kernels.call import MOST_ADDENDS
+from hayakoe_wyoming.backends.kernels.chain import Layer
 from hayakoe_wyoming.backends.onnx.graph import Graph
-from hayakoe_wyoming.backends.onnx.tiling import PLAIN, Tiling, recipe
 
-# "rows" is [time, channels]; "image" is [1, channels, 1, time], which gets ONNX Runtime's blocked
-# convolution kernels; a Tiling is kept as [outputs, tiles * channels].
-Layout = Literal["rows", "image"] | Tiling
+
+class Source(NamedTuple):
+    """A tensor that has the same floats once it has been through a leaky ReLU of this slope."""
+
+    name: str
+    slope: float
 
 
 @dataclass(frozen=True)
 class Value:
-    """Layouts change only when a layer needs it, so a chain of convolutions moves no data."""
+    """It remembers enough of its making for a convolution to absorb the steps around it."""
 
     graph: Graph
     name: str
     width: int
-    layout: Layout = "rows"
     is_broadcast: bool = False  # one row, or one number, for every moment
+    source: Source | None = None
+    convolution: Layer | None = None  # if that is what made it
 
     def then(self, operator: str, *inputs: str, **attributes: Any) -> "Value":
-        return replace(self, name=self.graph.node(operator, self.name, *inputs, **attributes))
+        name = self.graph.node(operator, self.name, *inputs, **attributes)
+        return Value(self.graph, name, self.width, self.is_broadcast)
 
     def reshaped(self, *shape: int) -> "Value":
         return self.then("Reshape", self.graph.integers(*shape))
 
-    def as_rows(self) -> "Value":
-        if isinstance(self.layout, Tiling):
-            return replace(self.gathered(None), layout="rows")
-        if self.layout == "image":
-            channels_last = self.then("Transpose", perm=[0, 2, 3, 1])
-            return replace(channels_last.reshaped(-1, self.width), layout="rows")
-        return self
+    @property
+    def origin(self) -> Source:
+        return self.source or Source(self.name, 1.0)
 
-    def laid_out(self, layout: Layout) -> "Value":
-        if layout == self.layout:
-            return self
-        if isinstance(layout, Tiling):
-            return replace(self.gathered(layout).reshaped(layout.outputs, -1), layout=layout)
-        if layout == "image":
-            channels_last = self.as_rows().reshaped(1, 1, -1, self.width)
-            return replace(channels_last.then("Transpose", perm=[0, 3, 1, 2]), layout=layout)
-        return self.as_rows()
-
-    def gathered(self, target: Tiling | None, reach: int = 0) -> "Value":
-        if isinstance(self.layout, Tiling):
-            rows, source = self.reshaped(-1, self.width), self.layout
-        else:
-            rows, source = self.as_rows().then("Pad", self.graph.integers(0, 0, 1, 0)), PLAIN
-        return rows.then("Gather", self.graph.input(recipe(source, target, reach), np.int32))
+    @property
+    def plain_name(self) -> str:
+        """A tensor with the same floats, at whatever width."""
+        return self.origin.name if self.origin.slope == 1 else self.name
 
     def __add__(self, other: "Value | float") -> "Value":
-        if isinstance(other, Value) and self.layout != "rows" and not other.is_broadcast:
-            return self.then("Add", other.laid_out(self.layout).name)
+        if isinstance(other, Value) and self._is_like(other):
+            open_sums = [
+                (self.graph.position(layer), layer, addend.plain_name)
+                for layer, addend in ((self.convolution, other), (other.convolution, self))
+                if layer and len(layer.addends) < MOST_ADDENDS
+            ]
+            if open_sums:  # the earlier one may have been read already, and would be made twice
+                layer = self.graph.with_addend(*max(open_sums)[1:])
+                return Value(self.graph, layer.y, self.width, convolution=layer)
         return self._arithmetic("Add", other)
 
     def __sub__(self, other: "Value | float") -> "Value":
@@ -68,9 +63,12 @@ class Value:
     def __truediv__(self, other: "Value | float") -> "Value":
         return self._arithmetic("Div", other)
 
+    def _is_like(self, other: "Value") -> bool:
+        return (self.width, self.is_broadcast) == (other.width, other.is_broadcast)
+
     def _arithmetic(self, operator: str, other: "Value | float") -> "Value":
         if not isinstance(other, Value):
-            return self.as_rows().then(operator, self.graph.floats(other))
-        result = self.as_rows().then(operator, other.as_rows().name)
+            return self.then(operator, self.graph.floats(other))
         is_broadcast = self.is_broadcast and other.is_broadcast
-        return replace(result, width=max(self.width, other.width), is_broadcast=is_broadcast)
+        width = max(self.width, other.width)
+        return replace(self.then(operator, other.name), width=width, is_broadcast=is_broadcast)

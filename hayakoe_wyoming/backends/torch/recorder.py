@@ -68,6 +68,8 @@ class Recorder:
         return functional.linear(x, self.constant(weight), offset)
 
     def conv(self, x: Value, weight: Weights, bias: Weights, dilation: int = 1) -> Value:
+        if weight.shape[2] == 1:
+            return self.linear(x, weight[:, :, 0], bias)
         return self._conv(x, weight, bias, dilation, groups=1)
 
     def depthwise_conv(self, x: Value, weight: Weights, bias: Weights, dilation: int) -> Value:
@@ -99,23 +101,15 @@ class Recorder:
     def at_least(self, x: Value, bound: Value) -> Value:
         return x.ge(bound).to(self.precision)
 
-    def split_heads(self, x: Value, heads: int) -> Value:
-        return x.unflatten(1, (heads, -1)).transpose(0, 1)
-
-    def merge_heads(self, x: Value, heads: int) -> Value:
-        return x.transpose(0, 1).flatten(1)
-
-    def attention_weights(self, query: Value, key: Value, band: Value) -> Value:
+    def attention(self, x: Value, heads: int, relative: Weights) -> Value:
+        query, key, value = (x.unflatten(1, (3, heads, -1))[:, n].transpose(0, 1) for n in range(3))
         places, is_inside = self._band_places
+        band = self.linear(query, relative[0]) * is_inside
+        places = places.expand_as(band)
         scores = self._key_bias.baddbmm(query, key.transpose(1, 2))
-        return scores.scatter_add_(2, places.expand_as(band), band * is_inside).softmax(2)
-
-    def band(self, weights: Value) -> Value:
-        places, is_inside = self._band_places
-        return weights.gather(2, places.expand(weights.size(0), -1, -1)) * is_inside
-
-    def matmul(self, left: Value, right: Value) -> Value:
-        return left.matmul(right)
+        weights = scores.scatter_add_(2, places, band).softmax(2)
+        nearby = self.linear(weights.gather(2, places) * is_inside, relative[1].T)
+        return (weights.matmul(value) + nearby).transpose(0, 1).flatten(1)
 
     @cached_property
     def _key_bias(self) -> Value:

@@ -11,23 +11,22 @@ import torch
 from torch import Tensor
 
 from hayakoe_wyoming.audio.pcm import Samples
+from hayakoe_wyoming.backends.agreement import agrees, probe_latent
 from hayakoe_wyoming.backends.neural import Cut, Floats, FlowRequest, TextRequest
 from hayakoe_wyoming.backends.torch.bert import Bert
 from hayakoe_wyoming.backends.torch.device import Device, Kernels
 from hayakoe_wyoming.backends.torch.recorder import Recorder, Value
 from hayakoe_wyoming.backends.torch.stage import INTEGER, Stage, floats
-from hayakoe_wyoming.network.decoder import decoder_step, decoder_steps
+from hayakoe_wyoming.network.decoder import decoder_reach, decoder_stage
 from hayakoe_wyoming.network.flow import FlowInputs, flow_stage
 from hayakoe_wyoming.network.layers import Layers
-from hayakoe_wyoming.network.text import BERT_WIDTH, STYLE_WIDTH, TextInputs, text_stage
+from hayakoe_wyoming.network.text import BERT_WIDTH, TextInputs, text_stage
 from hayakoe_wyoming.voices.checkpoint import Checkpoint
-from hayakoe_wyoming.voices.config import Architecture
-from hayakoe_wyoming.voices.voice import Voice
+from hayakoe_wyoming.voices.voice import STYLE_WIDTH, Voice
 
 _LOGGER = logging.getLogger(__name__)
 _FRAMES_AFTER_ONSET = 16
 _MOST_WINDOW_FRAMES = 352  # with its margins, the largest bucket
-_PROBE_FRAMES = 64
 _LEAST_AGREEMENT_DB = 43
 
 
@@ -48,7 +47,7 @@ class TorchRuntime:
         self._bert = bert
         self._device = device
         self._hop = voice.architecture.hop_length
-        self._reach = _decoder_reach(voice.architecture)
+        self._reach = decoder_reach(voice.architecture)
         width = voice.architecture.inter_channels
         self._text = Stage(
             device,
@@ -133,10 +132,7 @@ def _flow(recorder: Recorder, network: Layers[Value], speaker: Value) -> Sequenc
 
 
 def _decoder(recorder: Recorder, network: Layers[Value], speaker: Value) -> Sequence[Value]:
-    x = recorder.input().to(recorder.precision)
-    for index in range(len(decoder_steps(network.sizes))):
-        x = decoder_step(network, index, x, speaker)
-    return [x.float()]
+    return [decoder_stage(network, recorder.input().to(recorder.precision), speaker).float()]
 
 
 def _without_tf32(kernels: Kernels, *inputs: Tensor) -> Sequence[Tensor]:
@@ -151,24 +147,13 @@ def _fast_decoder(voice: Voice, device: Device) -> Kernels:
     if device.fast_precision == torch.float32:
         return exact
     fast = _record(voice, device, _decoder, device.fast_precision)
-    width = voice.architecture.inter_channels
-    latent = np.random.default_rng(0).standard_normal((_PROBE_FRAMES, width), np.float32)
+    latent = probe_latent(voice.architecture)
 
     def probe(kernels: Kernels) -> Samples:
-        stage = Stage(device, kernels, [INTEGER, floats(width)], ())
+        stage = Stage(device, kernels, [INTEGER, floats(latent.shape[1])], ())
         return device.run(lambda: stage(len(latent), np.array([0]), latent)[0].numpy(force=True))
 
-    wanted = probe(exact)
-    error = np.square(probe(fast) - wanted).sum()
-    if error <= np.square(wanted).sum() * 10 ** (-_LEAST_AGREEMENT_DB / 10):
+    if agrees(probe(fast), probe(exact), _LEAST_AGREEMENT_DB):
         return fast
     _LOGGER.info("Decoding %s in full precision, as half would change its sound", voice.name)
     return exact
-
-
-def _decoder_reach(sizes: Architecture) -> int:
-    """The frames each way that a frame's sound depends on."""
-    rows = 0
-    for step in reversed(decoder_steps(sizes)):
-        rows = -(-rows // step.rate) + step.reach
-    return rows
