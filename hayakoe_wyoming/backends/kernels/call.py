@@ -36,8 +36,7 @@ class Call(NamedTuple, Generic[Number]):
     weights: Number
     x: Number
     y: Number
-    first_item: Number  # counted through the whole chain
-    stop_item: Number
+    items: Number
     tiles: Number
     tiles_per_item: Number
     panels_per_item: Number

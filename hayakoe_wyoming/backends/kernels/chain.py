@@ -106,7 +106,7 @@ class Chain:
 
     def _calls(self, plan: Sequence[_Rows], places: Mapping[str, int]) -> list[Call[int]]:
         origins = dict(places)  # where each tensor's first row would lie, had it been made
-        calls, first_item, weights = [], 0, self._weights.ctypes.data
+        calls, weights = [], self._weights.ctypes.data
         for layer, (made, read) in zip(self._layers, plan, strict=True):
             layout, skipped = layer.layout, made.start * layer.layout.outputs * _FLOAT_BYTES
             origins[layer.y] -= skipped
@@ -117,8 +117,7 @@ class Chain:
                 weights + layer.weights,
                 origins[layer.x] + read.start * layout.inputs * _FLOAT_BYTES,
                 places[layer.y],
-                first_item,
-                first_item := first_item + cut.items,
+                cut.items,
                 cut.tiles,
                 cut.tiles_per_item,
                 cut.panels_per_item,

@@ -213,13 +213,14 @@ class Integers:
         value = self.code.builder.load_atomic(self.value, "acquire", 8, typ=INTEGER)
         return Integer(self.code, value)
 
-    def count_up(self) -> Integer:
+    def count_up(self, step: Integer | int) -> Integer:
         """Returns the count before."""
-        before = self.code.builder.atomic_rmw("add", self.value, INTEGER(1), "acq_rel")
+        amount = self.code.integer(step).value
+        before = self.code.builder.atomic_rmw("add", self.value, amount, "acq_rel")
         return Integer(self.code, before)
 
 
-Kind = TypeVar("Kind", Integer, Vector, Floats, Integers)
+Kind = TypeVar("Kind", Integer, Vector, Floats)
 
 
 class Variable(Generic[Kind]):

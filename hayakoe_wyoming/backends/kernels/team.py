@@ -1,7 +1,8 @@
 """Threads that work through a table of calls together, in compiled code and without the GIL.
 
-Each takes the next item, and starts it once all items of earlier calls are done. A thread that
-comes late or never is not waited for, and the result does not depend on who did what.
+Each has the same share of every call, whose rows are thus in its own cache, and then takes what
+the others have not started. So one that comes late or never is not waited for. The result does
+not depend on who did what.
 """
 
 import ctypes
@@ -25,32 +26,33 @@ from hayakoe_wyoming.backends.kernels.code import (
 from hayakoe_wyoming.backends.kernels.library import Library
 
 MEMBER = "member"
-_Member = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 5)
-_DONE = LINE  # where the count of finished items lies, well apart from that of started ones
+_Member = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 7)
 _YIELD = ctypes.cast(ctypes.CDLL(None).sched_yield, ctypes.c_void_p).value
+_APART = 8  # int64s, so that no two counters share a cache line
 
 
 def write_member(module: ir.Module) -> None:
-    code = Code(module, MEMBER, ADDRESS, INTEGER, ADDRESS, INTEGER, ADDRESS)
-    table, items, counts, give_way, scratch = code.arguments
-
-    def wait_until_done(count: Integer) -> None:
+    """Each call has a counter of the items started in each share, and one of all that are done."""
+    code = Code(module, MEMBER, ADDRESS, ADDRESS, ADDRESS, *[INTEGER] * 4)
+    table, counters, scratch, *integers = code.arguments
+    calls, threads, own_share, give_way = (Integer(code, value) for value in integers)
+    for index in code.range(0, calls):
+        row = Integers(code, table) + index * len(Call._fields)
+        call, started = read_call(row), Integers(code, counters) + index * (threads + 1) * _APART
+        finished = Variable(code.integer(0))
+        for turn in code.range(own_share, own_share + threads):
+            share = turn % threads
+            first, stop = (call.items * edge // threads for edge in (share, share + 1))
+            for go_on_if in code.loop():
+                item = first + (started + share * _APART).count_up(1)
+                go_on_if(item < stop)
+                code.call(call.kernel, row.value, item.value, scratch)
+                finished.set(finished.get() + 1)
+        done = started + threads * _APART
+        done.count_up(finished.get())
         for go_on_if in code.loop():
-            go_on_if((Integers(code, counts) + _DONE).load_shared() < count)
-            code.call(Integer(code, give_way))
-
-    row = Variable(Integers(code, table))
-    for go_on_if in code.loop():
-        item = Integers(code, counts).count_up()
-        go_on_if(item < Integer(code, items))
-        for seek_on_if in code.loop():
-            seek_on_if(read_call(row.get()).stop_item < item + 1)
-            row.set(row.get() + len(Call._fields))
-        call = read_call(row.get())
-        wait_until_done(call.first_item)
-        code.call(call.kernel, row.get().value, (item - call.first_item).value, scratch)
-        (Integers(code, counts) + _DONE).count_up()
-    wait_until_done(Integer(code, items))
+            go_on_if(done.load_shared() < call.items)
+            code.call(give_way)
     code.finish()
 
 
@@ -77,15 +79,16 @@ class Team:
 
     def run(self, library: Library, calls: Sequence[Call[int]], scratch: Sequence[int]) -> None:
         """`scratch` has an address for each thread."""
-        table, counts = np.array(calls, np.int64), np.zeros(2 * _DONE, np.int64)
+        table = np.array(calls, np.int64)
+        counters = np.zeros((len(calls), self.threads + 1, _APART), np.int64)
 
-        def join(own_scratch: int) -> None:
-            member, items = _Member(library.address(MEMBER)), calls[-1].stop_item
-            member(table.ctypes.data, items, counts.ctypes.data, _YIELD, own_scratch)
+        def join(share: int) -> None:
+            addresses = table.ctypes.data, counters.ctypes.data, scratch[share]
+            _Member(library.address(MEMBER))(*addresses, len(table), self.threads, share, _YIELD)
 
-        for address in scratch[1:]:
-            self._helpers.submit(join, address)
-        join(scratch[0])
+        for share in range(1, self.threads):
+            self._helpers.submit(join, share)
+        join(0)
 
 
 def aligned(floats: int) -> NDArray[np.float32]:

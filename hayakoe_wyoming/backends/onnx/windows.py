@@ -7,8 +7,8 @@ from hayakoe_wyoming.backends.neural import Cut
 
 _FRAMES_AFTER_ONSET = 8
 _GROWTH = 4  # on a host this many times faster than speech, each is ready as the last one ends
-_MOST_FRAMES = 160  # a window cannot be interrupted, so this bounds another client's wait
-_SEAM_FRAMES = 8  # what one more window costs, mostly in reading the weights again
+_MOST_FRAMES = 64  # more would fall out of the cache, and keep other clients waiting
+_SEAM_FRAMES = 4  # what one more window costs, mostly in reading the weights again
 
 
 def windows(frames: int, onset: int) -> list[Cut]:
