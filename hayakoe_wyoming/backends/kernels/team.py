@@ -77,10 +77,9 @@ class Team:
         yield memory.ctypes.data
         self._idle_memory.append(memory)
 
-    def run(self, library: Library, calls: Sequence[Call[int]], scratch: Sequence[int]) -> None:
-        """`scratch` has an address for each thread."""
-        table = np.array(calls, np.int64)
-        counters = np.zeros((len(calls), self.threads + 1, _APART), np.int64)
+    def run(self, library: Library, table: NDArray[np.int64], scratch: Sequence[int]) -> None:
+        """`table` has a row for each call, and `scratch` an address for each thread."""
+        counters = np.zeros((len(table), self.threads + 1, _APART), np.int64)
 
         def join(share: int) -> None:
             addresses = table.ctypes.data, counters.ctypes.data, scratch[share]

@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from onnx import helper, numpy_helper
 
 from hayakoe_wyoming.backends.kernels.call import Kernel
-from hayakoe_wyoming.backends.kernels.chain import Layer
 from hayakoe_wyoming.backends.kernels.compiler import compile_kernels
 from hayakoe_wyoming.backends.kernels.cpu import Cpu
+from hayakoe_wyoming.backends.kernels.plan import Layer
 from hayakoe_wyoming.backends.onnx.program import Files
 from hayakoe_wyoming.backends.onnx.weights import append, stored_in
 

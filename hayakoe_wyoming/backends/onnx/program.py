@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hayakoe_wyoming.backends.kernels.call import Layout
-from hayakoe_wyoming.backends.kernels.chain import Chain, Layer
+from hayakoe_wyoming.backends.kernels.chain import Chain
 from hayakoe_wyoming.backends.kernels.library import Library
+from hayakoe_wyoming.backends.kernels.plan import Layer
 from hayakoe_wyoming.backends.kernels.team import Team
 from hayakoe_wyoming.backends.onnx.sessions import Session
 

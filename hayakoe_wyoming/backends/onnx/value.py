@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from hayakoe_wyoming.backends.kernels.call import MOST_ADDENDS
-from hayakoe_wyoming.backends.kernels.chain import Layer
+from hayakoe_wyoming.backends.kernels.plan import Layer
 from hayakoe_wyoming.backends.onnx.graph import Graph
 
 

@@ -12,10 +12,11 @@ _SEAM_FRAMES = 4  # what one more window costs, mostly in reading the weights ag
 
 
 def windows(frames: int, onset: int) -> list[Cut]:
-    """The first is just enough to be heard."""
-    cuts, size = [], min(onset + _FRAMES_AFTER_ONSET, _MOST_FRAMES)
+    """The first is just enough to be heard. What comes before the onset may be trimmed."""
+    cuts, lead, heard = [], onset, _FRAMES_AFTER_ONSET
     while frames:
-        taken = frames if frames < size + _SEAM_FRAMES else size
+        size = min(lead + heard, _MOST_FRAMES)
+        taken = frames if frames < size + 2 * _SEAM_FRAMES else size
         cuts.append(Cut(taken, taken + _SEAM_FRAMES))
-        frames, size = frames - taken, min(size * _GROWTH, _MOST_FRAMES)
+        frames, lead, heard = frames - taken, 0, min(heard * _GROWTH, _MOST_FRAMES)
     return cuts
