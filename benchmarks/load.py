@@ -1,6 +1,5 @@
 """How the server behaves under long texts, many requests, several clients and a slow CPU."""
 
-import os
 import shutil
 import subprocess
 import tempfile
@@ -13,10 +12,11 @@ from time import perf_counter, sleep
 
 import numpy as np
 
-from benchmarks import peers
+from benchmarks import limits, peers
 from benchmarks.texts import ANNOUNCEMENTS, long_text, numbered
 
 SHORT = ANNOUNCEMENTS[4]  # also the first sentence of `long_text`
+LONGEST = long_text(400).replace("。", "、")  # cut only by the limit on a sentence
 
 
 def first_sound(server: peers.Ours, text: str) -> float:
@@ -118,25 +118,44 @@ def cache(arguments: Namespace) -> None:
 
 
 def slow_host(arguments: Namespace) -> None:
-    """Needs the right to make a control group."""
-    is_version_2 = Path("/sys/fs/cgroup/cgroup.controllers").exists()
-    group = Path("/sys/fs/cgroup", "" if is_version_2 else "cpu", f"benchmark-{os.getpid()}")
-    group.mkdir()
-    try:
-        with peers.ours(arguments, "--threads", "1") as server:
-            server.say(SHORT)
-            (group / ("cpu.max" if is_version_2 else "cpu.cfs_quota_us")).write_text("8000")
-            (group / "cgroup.procs").write_text(str(server.process.pid))
-            timings = [server.say(text) for text in ANNOUNCEMENTS if text.count("。") == 1]
-    finally:
-        group.rmdir()
+    with (
+        limits.group("cpu", 4000) as join,
+        peers.ours(arguments, "--threads", "1") as server,
+    ):
+        server.say(SHORT)
+        join(server.process.pid)
+        timings = [server.say(text) for text in ANNOUNCEMENTS if text.count("。") == 1]
     print(
-        f"on 8% of a core: {median(t.throughput for t in timings):.2f} times real time, "
+        f"on 4% of a core: {median(t.throughput for t in timings):.2f} times real time, "
         f"longest time dry inside a sentence {max(t.shortfall for t in timings) * 1e3:.0f} ms"
     )
 
 
-CHECKS = [long_start, memory, second_voice, preparation, idle, clients, cache, slow_host]
+def low_memory(arguments: Namespace) -> None:
+    for megabytes in (300, 500, 700, 800, 900, 1000):
+        for state in ("prepared", "new"):
+            with (
+                tempfile.TemporaryDirectory() as folder,
+                limits.group("memory", megabytes << 20) as join,
+            ):
+                place = {} if state == "prepared" else {"data_dir": folder}
+                with peers.serving(Namespace(**vars(arguments) | place), join=join) as server:
+                    seconds = server.say(SHORT).audio_seconds + server.say(LONGEST).audio_seconds
+                    verdict = server.stand_in_warning() or "The neural voice spoke."
+            print(f"{megabytes} MB, {state}, {seconds:.0f} s of audio: {verdict}")
+
+
+CHECKS = [
+    long_start,
+    memory,
+    second_voice,
+    preparation,
+    idle,
+    clients,
+    cache,
+    slow_host,
+    low_memory,
+]
 
 
 def main() -> None:

@@ -66,6 +66,10 @@ class Upstream(Peer):
 @dataclass
 class Ours(Peer):
     port: int
+    log: Path
+
+    def stand_in_warning(self) -> str | None:
+        return next((n for n in self.log.read_text().splitlines() if "in place of" in n), None)
 
     @contextmanager
     def request(self, text: str, voice: str | None = None) -> Iterator[Iterator[tuple]]:
@@ -122,21 +126,27 @@ def our_command(arguments: argparse.Namespace, *words: str) -> list:
 
 @contextmanager
 def ours(arguments: argparse.Namespace, *flags: str) -> Iterator[Ours]:
+    with serving(arguments, *flags) as server:
+        yield server
+        if warning := server.stand_in_warning():
+            raise RuntimeError(f"The built-in voice was measured: {warning}")
+
+
+@contextmanager
+def serving(arguments: argparse.Namespace, *flags: str, join=None) -> Iterator[Ours]:
     """With no cache, and no closing silence to flatter its throughput."""
     plain = ["--uri", "tcp://127.0.0.1:0", "--cache-mb", "0", "--silence-after", "0"]
     command = our_command(arguments, "serve", *plain, *flags)
     with tempfile.NamedTemporaryFile("r") as log, Path(log.name).open("a") as output:
         started = perf_counter()
-        with _running(command, stderr=output) as process:
+        with _running(command, stderr=output, preexec_fn=join) as process:
             while not (
                 bound := re.search(r"Listening on tcp://\S+:(\d+)", Path(log.name).read_text())
             ):
                 if process.poll() is not None:
                     raise RuntimeError(log.read())
                 sleep(0.01)
-            yield Ours(process, started, int(bound[1]))
-        if "in place of" in (text := log.read()):
-            raise RuntimeError(f"The built-in voice was measured:\n{text}")
+            yield Ours(process, started, int(bound[1]), Path(log.name))
 
 
 @contextmanager

@@ -138,3 +138,13 @@ def test_too_little_memory_gets_a_message_and_the_built_in_voice(make_engine, mo
     engine.start_serving()
     assert engine.synthesize("はい。").sample_rate == BUILT_IN_RATE
     assert "this host has 50 MB" in caplog.text
+
+
+def test_a_host_that_forbids_compiled_code_is_told_so(setup, tmp_path):
+    forbid = "import ctypes; assert not ctypes.CDLL(None).prctl(65, 1, 0, 0, 0)"  # PR_SET_MDWE
+    if subprocess.run([sys.executable, "-c", forbid], check=False).returncode:
+        pytest.skip("needs Linux 6.3")
+    say = ["say", "はい。", "-o", tmp_path / "out.wav", "--voice", "test-voice", *flags(setup)]
+    result = run(*say, preexec_fn=lambda: exec(forbid), text=True)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "MemoryDenyWriteExecute" in result.stderr

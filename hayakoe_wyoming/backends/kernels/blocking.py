@@ -29,7 +29,7 @@ class Blocking:
         self.points = self.tile + self.kernel - 1
         self.transforms = transforms(self.kernel, self.tile)
         # Reading a wide layer's weights is what costs, so they are stored as taps, not as points.
-        is_wide = self.inputs * self.outputs > _WIDE
+        is_wide = self.inputs * self.outputs >= _WIDE
         self.stores_taps = is_wide and self.tile > 1
 
         self.input_lanes = lanes = math.gcd(self.inputs, cpu.lanes)

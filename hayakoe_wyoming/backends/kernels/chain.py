@@ -21,7 +21,7 @@ class Chain:
         self,
         layers: Sequence[Layer],
         outputs: Sequence[str],
-        weights: NDArray[np.uint8],
+        weights: NDArray[np.float32],
         library: Library,
         team: Team,
     ) -> None:

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from hayakoe_wyoming.backends.base import Synthesizer
 from hayakoe_wyoming.backends.host import require_memory
+from hayakoe_wyoming.backends.kernels.library import require_executable_memory
 from hayakoe_wyoming.backends.kernels.team import Team
 from hayakoe_wyoming.backends.neural import NeuralVoice
 from hayakoe_wyoming.backends.onnx.prepared import Prepared
@@ -34,9 +35,10 @@ class OnnxBackend:
         self._bert: tuple[str, Bert] | None = None
 
     def load(self, voice: Voice, bert: BertFiles) -> Synthesizer:
+        require_executable_memory()
         has_bert = self._bert is not None and self._bert[0] == bert.fingerprint
         bert_bytes = 0 if has_bert else bert.model.stat().st_size * 2 // 3
-        require_memory(bert_bytes + voice.size_bytes * 3 // 2 + _SCRATCH_BYTES, voice.name)
+        require_memory(bert_bytes + voice.size_bytes + _SCRATCH_BYTES, voice.name)
         if self._bert is None or not has_bert:
             shared = self._open(
                 lambda: self._prepared.bert(bert),
@@ -63,6 +65,9 @@ class OnnxBackend:
             return load(prepare())
 
     def _voice(self, folder: Path, voice: Voice, bert: Bert) -> Synthesizer:
+        # A checkpoint in half precision has doubled by now.
+        size = sum(path.stat().st_size for path in folder.glob("*.weights"))
+        require_memory(size + _SCRATCH_BYTES, voice.name)
         neural = NeuralVoice(voice, OnnxRuntime(folder, voice.architecture, bert, self._team))
         gain_path = folder / "gain"
         with suppress(OSError, ValueError):

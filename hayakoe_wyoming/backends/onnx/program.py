@@ -1,7 +1,6 @@
 """Runs a prepared stage: ONNX graphs and chains of compiled layers, in turn."""
 
 import json
-import mmap
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,10 +13,8 @@ from hayakoe_wyoming.backends.kernels.call import Layout
 from hayakoe_wyoming.backends.kernels.chain import Chain
 from hayakoe_wyoming.backends.kernels.library import Library
 from hayakoe_wyoming.backends.kernels.plan import Layer
-from hayakoe_wyoming.backends.kernels.team import Team
+from hayakoe_wyoming.backends.kernels.team import Team, aligned
 from hayakoe_wyoming.backends.onnx.sessions import Session
-
-_READ_AHEAD = getattr(mmap, "MAP_POPULATE", 0)
 
 
 class Files:
@@ -34,12 +31,13 @@ class Program:
     def __init__(self, stem: Path, team: Team) -> None:
         self.name, files = stem.name, Files(stem)
         plan, machine_code = json.loads(files.plan.read_bytes()), files.code.read_bytes()
+        # Mapped, they would be dropped while idle, and the next announcement would wait for a disk.
+        weights = aligned(plan["weights"] // np.float32().itemsize)
         with files.weights.open("rb") as file:
-            mapped = mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | _READ_AHEAD, mmap.PROT_READ)
-        # Compiled code checks nothing, so damage would be a crash.
-        if (zlib.crc32(machine_code), len(mapped)) != (plan["code"], plan["weights"]):
+            found = zlib.crc32(machine_code), file.readinto(weights.data)
+        if found != (plan["code"], plan["weights"]):  # compiled code would crash on damage
             raise ValueError(f"the code or the weights of {stem} are not those that were written")
-        weights, library = np.frombuffer(mapped, np.uint8), Library(machine_code)
+        library = Library(machine_code)
         self._outputs: list[str] = plan["outputs"]
         self._parts: list[Chain | Session] = []
         self._last_chain = None

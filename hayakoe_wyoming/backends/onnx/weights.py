@@ -1,4 +1,4 @@
-"""Writes files of weights, to be mapped from disk."""
+"""Writes files of weights, each on a page of its own."""
 
 from pathlib import Path
 from typing import Any
