@@ -84,18 +84,18 @@ def clients(arguments: Namespace) -> None:
     def throughput(count: int) -> float:
         start = perf_counter()
         with ThreadPoolExecutor(count) as pool:
-            timings = list(pool.map(server.say, ANNOUNCEMENTS * 2))
+            timings = list(pool.map(server.say, ANNOUNCEMENTS))
         dry[count] += [timing.shortfall for timing in timings]
         return sum(timing.audio_seconds for timing in timings) / (perf_counter() - start)
 
     dry = {1: [], 4: []}
     with peers.ours(arguments) as server:
         server.say(SHORT)
-        one, four = np.median([[throughput(1), throughput(4)] for _ in range(3)], axis=0)
+        one, four = np.median([[throughput(1), throughput(4)] for _ in range(9)], axis=0)
         print(f"total throughput: {one:.1f} for one client, {four:.1f} for four")
         print(f"longest time dry with four: {max(dry[4]) * 1e3:.0f} ms")
         with ThreadPoolExecutor() as pool:
-            reading = pool.submit(server.say, long_text(1200))
+            reading = pool.submit(server.say, long_text(2000))
             waits = [first_sound(server, SHORT) for _ in range(9)]
             assert not reading.done()
         print(f"first sound during a long reading: {median(waits) * 1e3:.0f} ms")

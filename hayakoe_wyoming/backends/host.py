@@ -6,10 +6,14 @@ import resource
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from contextvars import ContextVar
 from itertools import pairwise
 from pathlib import Path
 
 from hayakoe_wyoming.errors import DeviceError
+
+# Set by whoever shares the cores out among jobs, for the thread that runs one.
+granted_cores = ContextVar("granted_cores", default=sys.maxsize)
 
 _ROOT = Path("/")
 _MEGABYTE = 1 << 20

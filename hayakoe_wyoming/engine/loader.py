@@ -7,7 +7,7 @@ from time import monotonic
 from weakref import WeakValueDictionary
 
 from hayakoe_wyoming.backends.base import Backend, Synthesizer
-from hayakoe_wyoming.engine.scheduler import Pace
+from hayakoe_wyoming.engine.pace import Pace
 from hayakoe_wyoming.errors import HayakoeError
 from hayakoe_wyoming.voices.bert import BertFiles
 from hayakoe_wyoming.voices.voice import Voice

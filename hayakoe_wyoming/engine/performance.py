@@ -10,10 +10,10 @@ from hayakoe_wyoming.audio.level import USUAL_PEAK
 from hayakoe_wyoming.audio.pcm import Samples
 from hayakoe_wyoming.audio.shaper import Shaper
 from hayakoe_wyoming.engine.intake import Text, segments
+from hayakoe_wyoming.engine.jobs import Job
 from hayakoe_wyoming.engine.options import Speech
 from hayakoe_wyoming.engine.planner import Line, Planner, Workshop
 from hayakoe_wyoming.engine.result import Audio, Phone, Sentence
-from hayakoe_wyoming.engine.scheduler import Job
 from hayakoe_wyoming.engine.threads import read_ahead, settled
 from hayakoe_wyoming.text.segment import Direction, Joint
 from hayakoe_wyoming.text.segmenter import Segmenter

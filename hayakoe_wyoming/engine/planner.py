@@ -15,8 +15,9 @@ from hayakoe_wyoming.audio.pitch import repitch
 from hayakoe_wyoming.backends.base import PhoneSpan
 from hayakoe_wyoming.engine.cache import Cache
 from hayakoe_wyoming.engine.casting import Casting, Role
+from hayakoe_wyoming.engine.jobs import Job, Listener
 from hayakoe_wyoming.engine.options import Speech
-from hayakoe_wyoming.engine.scheduler import Job, Listener, Scheduler
+from hayakoe_wyoming.engine.scheduler import Scheduler
 from hayakoe_wyoming.engine.threads import in_thread, settled
 from hayakoe_wyoming.text.frontend import FrontEnd
 from hayakoe_wyoming.text.segment import Direction, Joint, Segment

@@ -8,8 +8,11 @@ import numpy as np
 import pytest
 
 from hayakoe_wyoming.backends.base import PhoneSpan, Rendering, Window
+from hayakoe_wyoming.backends.host import granted_cores
 from hayakoe_wyoming.engine.cache import Cache
-from hayakoe_wyoming.engine.scheduler import Job, Listener, Pace, Scheduler
+from hayakoe_wyoming.engine.jobs import Job, Listener
+from hayakoe_wyoming.engine.pace import Pace
+from hayakoe_wyoming.engine.scheduler import Scheduler
 from tests.serving import eventually
 
 RATE = 8000
@@ -172,3 +175,19 @@ def test_a_newcomer_may_not_break_up_a_sentence(cost, first):
     pace.record(cost, 1)
     playing = listener(60, is_mid_sentence=True)
     assert order_of(("playing", playing, pace), ("new", listener(0), pace))[0] == first
+
+
+@pytest.mark.parametrize(
+    ("buffered", "cores"), [([90], 4), ([90, 95], 2), ([90] * 5, 1), ([0, 90], 4), ([4, 90], 4)]
+)
+def test_cores_are_divided_only_among_listeners_who_can_wait(buffered, cores):
+    scheduler, gate, pace = Scheduler(workers=4, cores=4), threading.Event(), Pace()
+    pace.record(2, 1)
+    scheduler.submit(Listener(), blocker := Job(gate.wait, Pace(), 0, threads=4))
+    eventually(lambda: blocker.started)
+    jobs = [Job(granted_cores.get, pace, 1, 1, threads=4) for _ in buffered]
+    for seconds, job in zip(buffered, jobs, strict=True):
+        scheduler.submit(listener(seconds), job)
+    gate.set()
+    assert jobs[0].future.result(30) == cores
+    scheduler.close()

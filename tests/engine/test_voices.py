@@ -1,6 +1,8 @@
 """Names, presets, loading and the stand-in."""
 
 import os
+import subprocess
+import sys
 import weakref
 
 import numpy as np
@@ -10,7 +12,7 @@ from hayakoe_wyoming.backends import host
 from hayakoe_wyoming.errors import DeviceError, DownloadError, UnknownVoiceError
 from tests.hub import Hub
 from tests.models import repo_files
-from tests.serving import eventually
+from tests.serving import eventually, flags, run
 from tests.sound import STEADY, rms
 from tests.voices import samples
 

@@ -14,6 +14,7 @@ import numpy as np
 from llvmlite import ir
 from numpy.typing import NDArray
 
+from hayakoe_wyoming.backends.host import granted_cores
 from hayakoe_wyoming.backends.kernels.call import LINE, Call, read_call
 from hayakoe_wyoming.backends.kernels.code import (
     ADDRESS,
@@ -57,7 +58,7 @@ def write_member(module: ir.Module) -> None:
 
 
 class Team:
-    """The caller and `threads - 1` helpers."""
+    """The caller and up to `threads - 1` helpers."""
 
     def __init__(self, threads: int) -> None:
         self.threads = threads
@@ -85,7 +86,7 @@ class Team:
             addresses = table.ctypes.data, counters.ctypes.data, scratch[share]
             _Member(library.address(MEMBER))(*addresses, len(table), self.threads, share, _YIELD)
 
-        for share in range(1, self.threads):
+        for share in range(1, min(self.threads, granted_cores.get())):
             self._helpers.submit(join, share)
         join(0)
 
