@@ -19,7 +19,7 @@ from hayakoe_wyoming.engine.jobs import Job, Listener
 from hayakoe_wyoming.engine.options import Speech
 from hayakoe_wyoming.engine.scheduler import Scheduler
 from hayakoe_wyoming.engine.threads import in_thread, settled
-from hayakoe_wyoming.text.frontend import FrontEnd
+from hayakoe_wyoming.text.frontend import FrontEnd, pronounce
 from hayakoe_wyoming.text.segment import Direction, Joint, Segment
 from hayakoe_wyoming.text.utterance import Utterance
 
@@ -106,7 +106,13 @@ class Planner:
     async def _read(self, segment: Segment, role: Role) -> list[Utterance]:
         slowness = max(1 / role.delivery.speed, 1) * max(role.delivery.comma_scale, 1)
         most = max(round(_MOST_PHONES / slowness), _FEWEST_PHONES)
-        analyse = partial(self._workshop.front_end.analyse, segment.parts, most)
+
+        def analyse() -> list[Utterance]:
+            key = self._workshop.front_end.look_up(segment.parts), most
+            utterances: list[Utterance] = self._workshop.cache.get(key) or pronounce(*key)
+            self._workshop.cache.put(key, utterances)
+            return utterances
+
         return await asyncio.get_running_loop().run_in_executor(self._workshop.reader, analyse)
 
     async def _line(

@@ -14,6 +14,8 @@ from hayakoe_wyoming.text.readings.say_as import interpret
 from hayakoe_wyoming.text.segment import Interpreted, Part, Pronounced
 from hayakoe_wyoming.text.utterance import AccentPhrase, Utterance
 
+Runs = tuple[str | tuple[Piece, ...], ...]
+
 
 class FrontEnd:
     """Reads sentences. One instance may serve many threads."""
@@ -23,7 +25,11 @@ class FrontEnd:
 
     def analyse(self, parts: Sequence[Part], max_phones: int = 400) -> list[Utterance]:
         """One utterance; none if nothing can be spoken; several if it is over `max_phones`."""
-        return utterances(tokenise(read(self._runs(parts))), max_phones)
+        return pronounce(self.look_up(parts), max_phones)
+
+    def look_up(self, parts: Sequence[Part]) -> Runs:
+        """The quick half of `analyse`, and all of it that depends on the dictionary."""
+        return tuple(run if isinstance(run, str) else tuple(run) for run in self._runs(parts))
 
     def _runs(self, parts: Sequence[Part]) -> Iterator[str | list[Piece]]:
         for _, group in groupby(parts, type):
@@ -37,6 +43,10 @@ class FrontEnd:
                     plain += part
             for run in self.dictionary.split(normalise(plain)):
                 yield run if isinstance(run, str) else _pieces(run.key, run.phrases, run.has_accent)
+
+
+def pronounce(runs: Runs, max_phones: int) -> list[Utterance]:
+    return utterances(tokenise(read(runs)), max_phones)
 
 
 def _pieces(surface: str, phrases: Sequence[AccentPhrase], has_accent: bool = True) -> list[Piece]:
