@@ -118,17 +118,18 @@ def cache(arguments: Namespace) -> None:
 
 
 def slow_host(arguments: Namespace) -> None:
-    with (
-        limits.group("cpu", 4000) as join,
-        peers.ours(arguments, "--threads", "1") as server,
-    ):
-        server.say(SHORT)
-        join(server.process.pid)
-        timings = [server.say(text) for text in ANNOUNCEMENTS if text.count("。") == 1]
-    print(
-        f"on 4% of a core: {median(t.throughput for t in timings):.2f} times real time, "
-        f"longest time dry inside a sentence {max(t.shortfall for t in timings) * 1e3:.0f} ms"
-    )
+    for percent in (4, 15, 40):
+        with (
+            limits.group("cpu", percent * 1000) as join,
+            peers.ours(arguments, "--threads", "1") as server,
+        ):
+            server.say(SHORT)
+            join(server.process.pid)
+            timings = [server.say(text) for text in ANNOUNCEMENTS if text.count("。") == 1]
+        print(
+            f"on {percent}% of a core: {median(t.throughput for t in timings):.2f} times real time, "
+            f"longest time dry inside a sentence {max(t.shortfall for t in timings) * 1e3:.0f} ms"
+        )
 
 
 def low_memory(arguments: Namespace) -> None:

@@ -11,38 +11,45 @@ import numpy as np
 from benchmarks import peers
 from benchmarks.texts import ANNOUNCEMENTS
 from hayakoe_wyoming import Engine, Setup
+from hayakoe_wyoming.backends.kernels.cpu import host_cpu
+from hayakoe_wyoming.backends.kernels.team import Team
 from hayakoe_wyoming.backends.onnx.graph import Graph
+from hayakoe_wyoming.backends.onnx.program import Program
 from hayakoe_wyoming.backends.onnx.recorder import Recorder
-from hayakoe_wyoming.backends.onnx.sessions import Session
+from hayakoe_wyoming.backends.onnx.runtime import Bert
 
 ROUNDS = 3
 
 
 def peak_gflops(size: int = 1024) -> float:
+    """The best of ONNX Runtime's products."""
     x, times = np.ones((size, size), np.float32), []
     with tempfile.TemporaryDirectory() as folder:
-        graph = Graph(path := Path(folder, "product.onnx"))
+        graph = Graph(stem := Path(folder, "product"), host_cpu())
         recorder = Recorder(graph, 0)
         graph.save([recorder.linear(recorder.input("x", size), x).name])
-        session = Session(path, 1)
+        program = Program(stem, Team(1))
         for _ in range(50):
             start = perf_counter()
-            session.run({"x": x}, size)
+            program.run({"x": x})
             times.append(perf_counter() - start)
     return 2 * size**3 / min(times) / 1e9
 
 
-def time_sessions() -> Counter:
-    """From now on, adds up the seconds spent in each graph."""
-    seconds, run = Counter(), Session.run
+def time_stages() -> Counter:
+    """From now on, adds up the seconds spent in each."""
+    seconds = Counter()
 
-    def timed(session, *arguments, **options):
-        start = perf_counter()
-        result = run(session, *arguments, **options)
-        seconds[session.name] += perf_counter() - start
-        return result
+    def timed(run):
+        def wrapper(stage, *arguments):
+            start = perf_counter()
+            result = run(stage, *arguments)
+            seconds[getattr(stage, "name", "bert")] += perf_counter() - start
+            return result
 
-    Session.run = timed
+        return wrapper
+
+    Bert.features, Program.run = timed(Bert.features), timed(Program.run)
     return seconds
 
 
@@ -53,7 +60,7 @@ def main() -> None:
     where = {"data_dir": arguments.data_dir, "source": str(arguments.models)}
     with Engine(Setup([arguments.voice], device="cpu", threads=1, cache_mb=0, **where)) as engine:
         engine.synthesize(ANNOUNCEMENTS[-1])
-        seconds, start = time_sessions(), perf_counter()
+        seconds, start = time_stages(), perf_counter()
         audio = sum(engine.synthesize(t, silence_after=0).seconds for t in ANNOUNCEMENTS * ROUNDS)
         total = perf_counter() - start
     seconds["all else"] = total - seconds.total()

@@ -1,5 +1,6 @@
 """Worker threads that serve whichever listener would run dry first."""
 
+import atexit
 import math
 import threading
 from collections.abc import Iterable
@@ -23,6 +24,7 @@ class Scheduler:
         ]
         for thread in self._threads:
             thread.start()
+        atexit.register(self.close)  # stopping a thread inside a runtime aborts the process
 
     def submit(self, listener: Listener, *jobs: Job[Any]) -> None:
         with self._changed:
@@ -58,6 +60,7 @@ class Scheduler:
         return is_alive and monotonic() - oldest < stuck_after
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         with self._changed:
             self._is_closed = True
             for listener in list(self._listeners):

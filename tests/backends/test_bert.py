@@ -58,6 +58,31 @@ def test_position_tables_are_narrowed_only_if_no_number_changes(tmp_path, axis, 
     assert np.array_equal(before, after)
 
 
+# Two shapes are alike at every length, and a third only while the text is short.
+SHAPES = """
+<ir_version: 8, opset_import: ["": 17]>
+shapes (int64[1, T] input_ids, int64[1, T] attention_mask) => (int64[2] total) {
+    zero = Constant<value = int64[1] {0}>()
+    one = Constant<value = int64[1] {1}>()
+    most = Constant<value = int64[1] {128}>()
+    start = Slice(input_ids, zero, most, one)
+    first = Shape(input_ids)
+    second = Shape(attention_mask)
+    third = Shape(start)
+    partial = Add(first, second)
+    total = Add(partial, third)
+}"""
+
+
+def test_only_shapes_that_are_always_equal_are_merged(tmp_path):
+    onnx.save(parser.parse_model(SHAPES), tmp_path / "published.onnx")
+    export_bert(tmp_path / "published.onnx", tmp_path)
+    assert [n.op_type for n in onnx.load(tmp_path / "bert.onnx").graph.node].count("Shape") == 2
+    ids = np.ones((1, 200), np.int64)
+    session = ort.InferenceSession(tmp_path / "bert.onnx")
+    assert session.run(None, {"input_ids": ids, "attention_mask": ids})[0].tolist() == [3, 528]
+
+
 def test_a_line_separator_in_the_vocabulary_shifts_no_id(source):
     ids = Vocabulary(source / "bert/tokenizer/vocab.txt").encode("雨鬱.")
     assert ids.tolist() == [1, VOCABULARY.index("雨"), 3, VOCABULARY.index("."), 2]

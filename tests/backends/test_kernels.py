@@ -1,11 +1,13 @@
 """Compiled layers against plain NumPy, for each width of vector that this host can run."""
 
+import ctypes
+import mmap
 import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from llvmlite import binding
 
@@ -27,6 +29,22 @@ if HOST.lanes == 16:
     CPUS["avx2"] = Cpu(HOST.triple, "x86-64-v3", "+avx")
 on_each_cpu = pytest.mark.parametrize("cpu", CPUS.values(), ids=CPUS)
 LENGTHS = (1, 2, 9, 10, 11, 33, 121, 700)
+
+
+@pytest.fixture(autouse=True)
+def fenced_memory(monkeypatch):
+    """Memory starts as NaN and ends at a forbidden page, so that no stray access goes unseen."""
+
+    def fenced(floats):
+        size = -(-floats * 4 // mmap.PAGESIZE) * mmap.PAGESIZE
+        memory = np.frombuffer(mmap.mmap(-1, size + mmap.PAGESIZE), np.float32)[: size // 4]
+        memory[:] = np.nan
+        fence = ctypes.c_void_p(memory.ctypes.data + size)
+        assert not ctypes.CDLL(None).mprotect(fence, mmap.PAGESIZE, 0)
+        return memory[len(memory) - floats :]
+
+    for module in ("kernels.team", "kernels.chain", "onnx.program"):
+        monkeypatch.setattr(f"hayakoe_wyoming.backends.{module}.aligned", fenced)
 
 
 def record(folder, cpu, width, network, most_points=20):
@@ -113,6 +131,25 @@ def test_layer_norm(tmp_path, cpu, width):
     assert agreement_db(Program(stem, Team(2)).run({"x": x})[0], wanted) > 120
 
 
+def test_any_rows_equal_that_part_of_the_whole(tmp_path):
+    def network(ops, x):
+        wide = ops.unfold(ops.conv(x, *weights(20, 48, 3)), 3)
+        return residual_block(16, 24, 7)[0](ops, wide)
+
+    program, random = (
+        Program(record(tmp_path, HOST, 20, network), Team(3)),
+        np.random.default_rng(0),
+    )
+    for length in LENGTHS:
+        x = rows(length, 20)
+        whole = residual_block(16, 24, 7)[1](direct(x, *weights(20, 48, 3)).reshape(-1, 16))
+        for _ in range(20):
+            start, stop = sorted(random.choice(len(whole) + 1, 2, replace=False).tolist())
+            assert (
+                agreement_db(program.run({"x": x}, range(start, stop))[0], whole[start:stop]) > 60
+            )
+
+
 def test_any_threads_and_callers_give_the_same_bits(tmp_path):
     stem = record(tmp_path, HOST, 192, residual_block(192, 256, 5)[0])
     inputs = [{"x": rows(length, 192)} for length in LENGTHS * 5]
@@ -153,7 +190,7 @@ def test_kernels_compile_for_a_raspberry_pi(tmp_path):
     assert stem.with_suffix(".o").read_bytes()[18] == 183  # ELF's number for AArch64
 
 
-@settings(derandomize=True, deadline=None)
+@settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(
     st.sampled_from([(1, 16, 7), (128, 128, 11), (768, 192, 5), (2048, 512, 3), (136, 132, 3)]),
     st.integers(1, 90_000),

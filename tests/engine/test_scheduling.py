@@ -1,8 +1,11 @@
 """Order, look-ahead, pacing and the cache, on a voice whose cost the test sets."""
 
 import gc
+import subprocess
+import sys
 import threading
 import time
+from textwrap import dedent
 
 import numpy as np
 import pytest
@@ -191,3 +194,16 @@ def test_cores_are_divided_only_among_listeners_who_can_wait(buffered, cores):
     gate.set()
     assert jobs[0].future.result(30) == cores
     scheduler.close()
+
+
+def test_a_program_that_never_closes_lets_the_running_job_end():
+    program = """
+        import threading, time
+        from hayakoe_wyoming.engine.jobs import Job, Listener, Pace
+        from hayakoe_wyoming.engine.scheduler import Scheduler
+        started = threading.Event()
+        job = Job(lambda: (started.set(), time.sleep(0.5), print("ended")), Pace(), 0)
+        Scheduler(workers=1, cores=1).submit(Listener(), job)
+        started.wait()
+    """
+    assert subprocess.check_output([sys.executable, "-c", dedent(program)]) == b"ended\n"

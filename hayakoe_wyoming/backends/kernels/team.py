@@ -86,9 +86,11 @@ class Team:
             addresses = table.ctypes.data, counters.ctypes.data, scratch[share]
             _Member(library.address(MEMBER))(*addresses, len(table), self.threads, share, _YIELD)
 
-        for share in range(1, min(self.threads, granted_cores.get())):
-            self._helpers.submit(join, share)
-        join(0)
+        try:
+            for share in range(1, min(self.threads, granted_cores.get())):
+                self._helpers.submit(join, share)
+        finally:  # the memory must not be let go while a helper may be at work in it
+            join(0)
 
 
 def aligned(floats: int) -> NDArray[np.float32]:
