@@ -126,8 +126,9 @@ def slow_host(arguments: Namespace) -> None:
             server.say(SHORT)
             join(server.process.pid)
             timings = [server.say(text) for text in ANNOUNCEMENTS if text.count("。") == 1]
+        speed = median(timing.throughput for timing in timings)
         print(
-            f"on {percent}% of a core: {median(t.throughput for t in timings):.2f} times real time, "
+            f"on {percent}% of a core: {speed:.2f} times real time, "
             f"longest time dry inside a sentence {max(t.shortfall for t in timings) * 1e3:.0f} ms"
         )
 

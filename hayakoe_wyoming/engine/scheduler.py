@@ -51,7 +51,7 @@ class Scheduler:
         """How long a listener must wait to start, for `jobs` to arrive as they are needed."""
         with self._changed:
             lateness = self._lateness({listener, *self._playing()})
-        return max((lateness.get(job, 0.0) for job in jobs), default=0.0)
+        return max((lateness[job] + job.pace.jitter for job in jobs if job in lateness), default=0)
 
     def is_working(self, stuck_after: float) -> bool:
         with self._changed:
@@ -93,8 +93,9 @@ class Scheduler:
         else:
             if job.audio_seconds and job.work and cores == job.threads:
                 # Under a CPU quota a short job may run in one burst, faster than can be kept up.
-                sustained = (thread_time() - cpu_before) * self._slowdown
-                job.pace.record(max(monotonic() - started, sustained), job.work)
+                busy = thread_time() - cpu_before
+                seconds = max(monotonic() - started, busy * self._slowdown)
+                job.pace.record(seconds, job.work, stopped=seconds - busy)
             job.future.set_result(result)
         with self._changed:
             del self._running[job]

@@ -78,6 +78,24 @@ def test_a_slowdown_counts_at_once_unless_it_may_be_noise(slowdown, work, counts
     assert pace.estimate(1) / before == pytest.approx(slowdown if counts else 1, abs=0.02)
 
 
+def test_one_quick_window_does_not_undo_a_slowdown():
+    pace = Pace()
+    for seconds, work in [(0.1, 0.8)] * 20 + [(0.8, 0.8)] * 3 + [(0.03, 0.24)]:
+        pace.record(seconds, work)
+    assert pace.estimate(1) > 0.9
+
+
+@pytest.mark.parametrize(("stopped", "waits"), [(0, False), (0.5, True)])
+def test_a_host_that_stops_us_gets_more_in_hand(stopped, waits):
+    scheduler, gate, pace = Scheduler(workers=1, cores=1), threading.Event(), Pace()
+    pace.record(1, 1, stopped)
+    client, job = Listener(held_seconds=0.2), Job(gate.wait, pace, 0.1, 0.1)
+    scheduler.submit(client, job)
+    assert (scheduler.wait_needed(client, [job]) > 0) == waits
+    gate.set()
+    scheduler.close()
+
+
 def test_a_fast_host_holds_nothing_back(engine_with):
     heard = threading.Event()
     voice = Metronome(lambda index: index == 0 or heard.wait(30))
