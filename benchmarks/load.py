@@ -28,7 +28,7 @@ def first_sound(server: peers.Ours, text: str) -> float:
 def long_start(arguments: Namespace) -> None:
     with peers.ours(arguments) as server:
         server.say(SHORT)
-        times = [[first_sound(server, t) for t in (SHORT, long_text(2000))] for _ in range(9)]
+        times = [[first_sound(server, t) for t in (SHORT, long_text(2000))] for _ in range(25)]
     alone, long = np.median(times, axis=0) * 1e3
     print(f"first sound: {alone:.0f} ms for a sentence, {long:.0f} ms for 2,000 characters")
 
@@ -91,8 +91,11 @@ def clients(arguments: Namespace) -> None:
     dry = {1: [], 4: []}
     with peers.ours(arguments) as server:
         server.say(SHORT)
-        one, four = np.median([[throughput(1), throughput(4)] for _ in range(9)], axis=0)
-        print(f"total throughput: {one:.1f} for one client, {four:.1f} for four")
+        # In this order, a host that drifts favours neither.
+        rounds = np.array([[throughput(count) for count in (1, 4, 4, 1)] for _ in range(10)])
+        one, four = rounds[:, [0, 3]].mean(axis=1), rounds[:, 1:3].mean(axis=1)
+        print(f"total throughput: {one.mean():.1f} for one client, {four.mean():.1f} for four")
+        print(f"four against one, in each round: {np.sort(four / one).round(2)}")
         print(f"longest time dry with four: {max(dry[4]) * 1e3:.0f} ms")
         with ThreadPoolExecutor() as pool:
             reading = pool.submit(server.say, long_text(2000))

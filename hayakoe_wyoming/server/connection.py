@@ -1,14 +1,16 @@
 """One client. Its events are read while it is spoken to, and every failure is told to it."""
 
 import asyncio
+import io
 import logging
 import socket
 from contextlib import aclosing, suppress
+from itertools import islice
 from time import monotonic
 
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
 from wyoming.error import Error
-from wyoming.event import Event, async_write_event
+from wyoming.event import Event, write_event
 from wyoming.ping import Pong
 from wyoming.tts import SynthesizeStopped
 
@@ -25,6 +27,7 @@ _LOGGER = logging.getLogger(__name__)
 IDLE_SECONDS = 300.0  # as long as a Home Assistant pipeline may take
 _WAITING_REQUESTS = 4  # past these the client's events wait in its own socket
 _CHUNK_BYTES = 8192
+_CHUNKS_AT_ONCE = 4  # a CPU quota may stop us between two writes for longer than one chunk lasts
 _SEND_BUFFER_BYTES = 64 << 10  # by default the kernel would take a minute of unread audio
 _FAREWELL_SECONDS = 1.0
 
@@ -144,8 +147,9 @@ class Connection:
                     await self._send(AudioStart(*form).event())
                     is_first = False
                 pcm = chunk.pcm()
-                for start in range(0, len(pcm), _CHUNK_BYTES):
-                    await self._send(AudioChunk(*form, pcm[start : start + _CHUNK_BYTES]).event())
+                pieces = (pcm[at : at + _CHUNK_BYTES] for at in range(0, len(pcm), _CHUNK_BYTES))
+                while batch := list(islice(pieces, _CHUNKS_AT_ONCE)):
+                    await self._send(*(AudioChunk(*form, piece).event() for piece in batch))
         await self._send(AudioStop().event())
 
     async def _watch(self) -> None:
@@ -154,10 +158,14 @@ class Connection:
                 raise self._verdict.result()
         raise ServerError(f"Nothing was sent or read for {IDLE_SECONDS:.0f} s.")
 
-    async def _send(self, event: Event) -> None:
+    async def _send(self, *events: Event) -> None:
         if self._writer.is_closing():
             raise ConnectionResetError
-        await async_write_event(event, self._writer)
+        framed = io.BytesIO()
+        for event in events:
+            write_event(event, framed)
+        self._writer.write(framed.getvalue())
+        await self._writer.drain()
         self.last_active = monotonic()
 
     async def _refuse(self, error: HayakoeError) -> None:
