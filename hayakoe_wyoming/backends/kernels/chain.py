@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
+from hayakoe_wyoming.backends.host import granted_cores
 from hayakoe_wyoming.backends.kernels.library import Library
 from hayakoe_wyoming.backends.kernels.plan import Layer, make_plan
 from hayakoe_wyoming.backends.kernels.team import Team, aligned
@@ -35,13 +36,14 @@ class Chain:
             )
             for layer in layers
         ]
-        plan = partial(make_plan, loaded, self._inputs, outputs, team.threads)
+        plan = partial(make_plan, loaded, self._inputs, outputs)
         self._plan = lru_cache(_KEPT_PLANS)(plan)
 
     def run(self, tensors: Tensors, wanted: range | None) -> Tensors:
         """Of each output, it gives the rows `wanted`, or all."""
         given = [np.ascontiguousarray(tensors[name], np.float32) for name in self._inputs]
-        plan = self._plan(tuple(array.size for array in given), wanted)
+        threads = min(self._team.threads, granted_cores.get())
+        plan = self._plan(threads, tuple(array.size for array in given), wanted)
         results = [aligned(rows * width).reshape(rows, width) for rows, width in plan.shapes]
         with self._team.memory(plan.floats) as memory:
             table = plan.table([memory, *(array.ctypes.data for array in given + results)])

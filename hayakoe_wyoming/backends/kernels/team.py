@@ -14,7 +14,6 @@ import numpy as np
 from llvmlite import ir
 from numpy.typing import NDArray
 
-from hayakoe_wyoming.backends.host import granted_cores
 from hayakoe_wyoming.backends.kernels.call import LINE, Call, read_call
 from hayakoe_wyoming.backends.kernels.code import (
     ADDRESS,
@@ -80,14 +79,15 @@ class Team:
 
     def run(self, library: Library, table: NDArray[np.int64], scratch: Sequence[int]) -> None:
         """`table` has a row for each call, and `scratch` an address for each thread."""
-        counters = np.zeros((len(table), self.threads + 1, _APART), np.int64)
+        threads = len(scratch)
+        counters = np.zeros((len(table), threads + 1, _APART), np.int64)
 
         def join(share: int) -> None:
             addresses = table.ctypes.data, counters.ctypes.data, scratch[share]
-            _Member(library.address(MEMBER))(*addresses, len(table), self.threads, share, _YIELD)
+            _Member(library.address(MEMBER))(*addresses, len(table), threads, share, _YIELD)
 
         try:
-            for share in range(1, min(self.threads, granted_cores.get())):
+            for share in range(1, threads):
                 self._helpers.submit(join, share)
         finally:  # the memory must not be let go while a helper may be at work in it
             join(0)
