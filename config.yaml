@@ -1,5 +1,5 @@
 name: HayaKoe Wyoming
-version: "0.1.0"
+version: "0.2.0"
 slug: hayakoe_wyoming
 description: A fast local Japanese voice for Home Assistant
 arch: [amd64, aarch64]

@@ -1,1 +1,1 @@
-"""The network on ONNX Runtime, for CPUs."""
+"""The network on ONNX Runtime and compiled kernels, for CPUs."""
