@@ -29,7 +29,8 @@ class Session:
         options.enable_mem_pattern = False  # it would keep a plan for every length ever seen
         options.add_session_config_entry("session.use_env_allocators", "1")
         options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        # A run cannot be given fewer threads, and spinning ones would take other jobs' cores.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         if is_optimised:
             options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
         self._session = ort.InferenceSession(path, options, ["CPUExecutionProvider"])
