@@ -13,7 +13,7 @@ from hayakoe_wyoming.network.ops import Weights
 _MOST_TILE = 10  # larger ones cost more in transforms than they save in products
 _MOST_CHUNK = 64
 _MOST_ROWS = 12
-_WIDE = 128 * 128  # weights a tap
+_WIDE = 128 * 128 * 16  # weights a tap, times lanes: short vectors transform them slowly
 _NARROW_TILES = 24
 _WIDE_TILES = 48
 _MOST_SUMS = 128_000  # half of a second-level cache
@@ -29,7 +29,7 @@ class Blocking:
         self.points = self.tile + self.kernel - 1
         self.transforms = transforms(self.kernel, self.tile)
         # Reading a wide layer's weights is what costs, so they are stored as taps, not as points.
-        is_wide = self.inputs * self.outputs >= _WIDE
+        is_wide = self.inputs * self.outputs * cpu.lanes >= _WIDE
         self.stores_taps = is_wide and self.tile > 1
 
         self.input_lanes = lanes = math.gcd(self.inputs, cpu.lanes)

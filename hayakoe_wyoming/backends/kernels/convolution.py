@@ -89,10 +89,10 @@ class _Writer:
         ahead = Variable(either(is_last, first + sizes.panels * sizes.block, block + sizes.block))
         steps = (self._tiles + (sizes.rows - 1)) // sizes.rows * (sizes.points * sizes.chunk)
         pace = ((steps + (sizes.block - 1)) // steps).at_most(LINE)
-        whole = self._tiles // sizes.rows * sizes.rows
+        spans = self._spans()
         for point in code.range(0, sizes.points):
             right = weights + point * sizes.weight_stride
-            for start, stop, rows in ((0, whole, sizes.rows), (whole, self._tiles, 2)):
+            for start, stop, rows in spans:
                 for tile in code.range(start, stop, rows):
                     left = self._inputs + (point * sizes.input_stride + tile * sizes.chunk)
                     sums = Sums(code, rows, sizes.vectors, sizes.lanes)
@@ -104,6 +104,15 @@ class _Writer:
                         column = [left + (channel + row * sizes.chunk) for row in range(rows)]
                         sums.add_outer_product(column, right + channel * sizes.panel)
                     sums.store(self._sum(panel, point, tile))
+
+    def _spans(self) -> list[tuple[Integer, Integer, int]]:
+        """The tiles to take so many at a time. Too few at once leave the multipliers waiting."""
+        spans, start = [], self._code.integer(0)
+        for rows in dict.fromkeys([self._sizes.rows, 4, 2]):
+            stop = start + (self._tiles - start) // rows * rows
+            spans.append((start, stop, rows))
+            start = stop
+        return spans
 
     def _sum(self, panel: Integer, point: Integer | int, tile: Integer) -> Floats:
         sizes = self._sizes
