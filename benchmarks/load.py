@@ -16,6 +16,7 @@ from benchmarks import limits, peers
 from benchmarks.texts import ANNOUNCEMENTS, long_text, numbered
 
 SHORT = ANNOUNCEMENTS[4]  # also the first sentence of `long_text`
+SENTENCES = [text for text in ANNOUNCEMENTS if text.count("。") == 1]
 LONGEST = long_text(400).replace("。", "、")  # cut only by the limit on a sentence
 
 
@@ -85,10 +86,11 @@ def clients(arguments: Namespace) -> None:
         start = perf_counter()
         with ThreadPoolExecutor(count) as pool:
             timings = list(pool.map(server.say, ANNOUNCEMENTS))
-        dry[count] += [timing.shortfall for timing in timings]
+        for text, timing in zip(ANNOUNCEMENTS, timings, strict=True):
+            dry[text in SENTENCES].append(timing.shortfall)
         return sum(timing.audio_seconds for timing in timings) / (perf_counter() - start)
 
-    dry = {1: [], 4: []}
+    dry = {True: [], False: []}  # by whether the text is one sentence
     with peers.ours(arguments) as server:
         server.say(SHORT)
         # In this order, a host that drifts favours neither.
@@ -96,7 +98,11 @@ def clients(arguments: Namespace) -> None:
         one, four = rounds[:, [0, 3]].mean(axis=1), rounds[:, 1:3].mean(axis=1)
         print(f"total throughput: {one.mean():.1f} for one client, {four.mean():.1f} for four")
         print(f"four against one, in each round: {np.sort(four / one).round(2)}")
-        print(f"longest time dry with four: {max(dry[4]) * 1e3:.0f} ms")
+        for kind, times in (("one sentence", dry[True]), ("several", dry[False])):
+            print(
+                f"texts of {kind}: {np.count_nonzero(times)} of {len(times)} ran dry, "
+                f"for at most {max(times) * 1e3:.0f} ms"
+            )
         with ThreadPoolExecutor() as pool:
             reading = pool.submit(server.say, long_text(2000))
             waits = [first_sound(server, SHORT) for _ in range(9)]
@@ -128,7 +134,7 @@ def slow_host(arguments: Namespace) -> None:
         ):
             server.say(SHORT)
             join(server.process.pid)
-            timings = [server.say(text) for text in ANNOUNCEMENTS if text.count("。") == 1]
+            timings = [server.say(text) for text in SENTENCES]
         speed = median(timing.throughput for timing in timings)
         print(
             f"on {percent}% of a core: {speed:.2f} times real time, "
