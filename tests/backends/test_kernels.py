@@ -97,6 +97,18 @@ def test_convolutions_pad_with_zeros_at_every_length(tmp_path, cpu, width, hidde
         assert agreement_db(program.run({"x": x})[0], plain(x)) > 60
 
 
+@pytest.mark.parametrize("lanes", [4, 16], ids=["neon", "avx512"])
+def test_the_blocks_of_cpus_with_more_registers(tmp_path, monkeypatch, lanes):
+    """LLVM fits them to this host, whatever it has."""
+    monkeypatch.setattr(Cpu, "lanes", lanes)
+    monkeypatch.setattr(Cpu, "registers", 32)
+    network, plain = residual_block(32, 48, 3)
+    program = Program(record(tmp_path, HOST, 32, network), Team(1))
+    for length in range(5, 260, 10):  # every number of leftover tiles
+        x = rows(length, 32)
+        assert agreement_db(program.run({"x": x})[0], plain(x)) > 60
+
+
 @on_each_cpu
 @pytest.mark.parametrize(("heads", "width", "sharpness"), [(2, 96, 0.1), (3, 7, 20)])
 def test_attention_with_relative_positions(tmp_path, cpu, heads, width, sharpness):
