@@ -87,7 +87,8 @@ def residual_block(width, hidden, kernel):
 
 @on_each_cpu
 @pytest.mark.parametrize(
-    ("width", "hidden", "kernel"), [(16, 32, 11), (1, 6, 7), (67, 20, 1), (192, 256, 5), (8, 8, 21)]
+    ("width", "hidden", "kernel"),
+    [(16, 32, 11), (1, 6, 7), (67, 20, 1), (192, 256, 5), (256, 256, 3), (8, 8, 21)],
 )
 def test_convolutions_pad_with_zeros_at_every_length(tmp_path, cpu, width, hidden, kernel):
     network, plain = residual_block(width, hidden, kernel)
@@ -98,14 +99,15 @@ def test_convolutions_pad_with_zeros_at_every_length(tmp_path, cpu, width, hidde
 
 
 @pytest.mark.parametrize("lanes", [4, 16], ids=["neon", "avx512"])
-def test_the_blocks_of_cpus_with_more_registers(tmp_path, monkeypatch, lanes):
+@pytest.mark.parametrize(("width", "hidden"), [(32, 48), (256, 256)], ids=["narrow", "wide"])
+def test_the_blocks_of_cpus_with_more_registers(tmp_path, monkeypatch, lanes, width, hidden):
     """LLVM fits them to this host, whatever it has."""
     monkeypatch.setattr(Cpu, "lanes", lanes)
     monkeypatch.setattr(Cpu, "registers", 32)
-    network, plain = residual_block(32, 48, 3)
-    program = Program(record(tmp_path, HOST, 32, network), Team(1))
+    network, plain = residual_block(width, hidden, 3)
+    program = Program(record(tmp_path, HOST, width, network), Team(1))
     for length in range(5, 260, 10):  # every number of leftover tiles
-        x = rows(length, 32)
+        x = rows(length, width)
         assert agreement_db(program.run({"x": x})[0], plain(x)) > 60
 
 
